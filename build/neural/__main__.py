@@ -21,13 +21,14 @@ from decoder.files import save_archive
 
 from . import synthetic
 from .augment import Sources
-from .batches import load_batch, save_batch, typical_windows
+from .batches import Batch, load_batch, save_batch, typical_windows
 from .corpus import prepare_part, transcribed_rows
 from .export import export_encoder, export_model
 from .measure import conditions, phone_error_rate
 from .network import Encoder
 from .sources import recordings, split_sources, utterances
-from .train import Plan, train
+from .train import Plan, train_head
+from .tune import tune
 
 TAPS = (2, 3, 4)
 SYNTHETIC_TEXTS = 1000
@@ -37,9 +38,10 @@ _MEASURED_UTTERANCES = 150
 
 def main(argv: Sequence[str] | None = None) -> None:
     options = _parser().parse_args(argv)
-    work, plan = options.work, Plan(options.batches, options.epochs, seed=options.seed)
-    if min(plan.batches - 1, plan.epochs, options.jobs) < 1:
-        raise EarmarkError("need at least two batches, one epoch and one job")
+    work = options.work
+    plan = Plan(options.batches, options.epochs, options.tuning_batches, seed=options.seed)
+    if min(plan.batches - 1, plan.epochs, plan.tuning_batches, options.jobs) < 1:
+        raise EarmarkError("need at least two batches, one epoch, one tuning batch and one job")
     if not options.output.parent.is_dir():
         raise EarmarkError(f"{options.output.parent}: no such folder")
     torch.set_num_threads(options.jobs)
@@ -57,14 +59,21 @@ def main(argv: Sequence[str] | None = None) -> None:
         raise EarmarkError(f"{options.speech}: need two speakers whose words fit their audio")
 
     encoder = Encoder.download(options.encoder, TAPS)
-    encoder(torch.from_numpy(typical_windows(replace(training, synthetic=[]), plan.seed)))
-    (work / "encoder.onnx").write_bytes(export_encoder(encoder))
-    crowded = [number >= plan.batches * 2 // 3 for number in range(plan.batches)]
-    tasks = [(work, options.noise, options.rooms, plan.seed, each) for each in crowded]
-    paths = _make(work / "batches", ".npz", _make_batch, tasks, options.jobs)
+    typical = torch.from_numpy(typical_windows(replace(training, synthetic=[]), plan.seed))
+    encoder.calibrate(typical)
+    if not (work / "tuning.pt").exists():
+        (work / "encoder.onnx").write_bytes(export_encoder(encoder))
+        crowded = [number >= plan.batches * 2 // 3 for number in range(plan.batches)]
+        tasks = [(work, options.noise, options.rooms, plan.seed, each) for each in crowded]
+        _make(work / "batches", ".npz", _make_batch, tasks, options.jobs)
 
-    head = train(plan, lambda number: load_batch(paths[number]), work / "checkpoint.pt")
-    network = np.frombuffer(export_model(encoder, head), np.uint8)
+    def stored(number: int) -> Batch:
+        return load_batch(work / "batches" / f"{number:04}.npz")
+
+    head = train_head(plan, encoder.width * len(encoder.taps), stored, work / "head.pt")
+    encoder = tune(plan, encoder, head, training, work / "tuning.pt")
+    encoder.calibrate(typical)
+    network = np.frombuffer(export_model(encoder, head.cpu()), np.uint8)
     save_archive(options.output, neural.FILE_KIND, neural.FILE_VERSION, {}, {"network": network})
     print(f"{options.output}: {options.output.stat().st_size / 1e6:.1f} MB")
 
@@ -90,6 +99,7 @@ def _parser() -> argparse.ArgumentParser:
         "--batches", type=int, default=Plan.batches, help="of 48 s and 3.6 MB; default: %(default)s"
     )
     add("--epochs", type=int, default=Plan.epochs, help="default: %(default)s")
+    add("--tuning-batches", type=int, default=Plan.tuning_batches, help="default: %(default)s")
     add("--seed", type=int, default=Plan.seed, help="default: %(default)s")
     add("--jobs", type=int, default=1, help="cores to use; default: %(default)s")
     return parser

@@ -64,6 +64,8 @@ def crowded_example(
     if rng.random() < 0.25:
         speech = _reverberated(rng, speech, room)
     audio = scaled_to(speech, 0) + scaled_to(noise, -rng.triangular(2, 6, 18))
+    if rng.random() < 0.06:
+        audio, phones = noise, []
     return _channel(rng, audio), phones
 
 

@@ -16,9 +16,8 @@ from torch import Tensor, nn
 from decoder.acoustic.log_mel import BANDS
 from decoder.acoustic.neural import CHUNK_FRAMES, STEP_FRAMES, STEP_MELS
 
-from .network import ATTENTION_WIDTH, MEMORY_FRAMES, Block, Encoder, Head
+from .network import ATTENTION_WIDTH, MEMORY_FRAMES, TAP_STEP, Block, Encoder, Head
 
-TAP_STEP = 1 / 24  # The head's input is int8, in these fractions of a standard deviation.
 # Without VNNI, x86 adds two uint8 x int8 products in 16 bits: 2 x 255 x 64 is the most that fits.
 WEIGHT_LIMIT = 64
 _CONTRIB = "com.microsoft"
@@ -86,7 +85,7 @@ class Graph:
 
 
 def export_encoder(encoder: Encoder) -> bytes:
-    """A step whose result is the head's input. `encoder` must have just run on typical audio."""
+    """A step whose result is the head's input. `encoder` must have just been calibrated."""
     graph = Graph()
     return graph.serialised(_encode(graph, encoder), TensorProto.INT8)
 
@@ -112,12 +111,6 @@ def export_model(encoder: Encoder, head: Head) -> bytes:
     return graph.serialised(graph.op("LogSoftmax", logits), TensorProto.FLOAT)
 
 
-def standardiser(encoder: Encoder) -> tuple[Tensor, Tensor]:
-    """The scale and shift that give each of the head's inputs mean 0 and variance 1."""
-    spread, mean = torch.std_mean(encoder.seen["taps"].flatten(0, 1), dim=0)
-    return 1 / spread, -mean / spread
-
-
 def _encode(graph: Graph, encoder: Encoder) -> str:
     x = "mels"
     for name, starts in ("conv1", np.arange(STEP_MELS - 2)), ("conv2", 2 * np.arange(STEP_FRAMES)):
@@ -131,7 +124,6 @@ def _encode(graph: Graph, encoder: Encoder) -> str:
     mask = graph.op(
         "Pad", graph.op("Mul", graph.op("Sub", exists, 1.0), 1e4), [0, 0, 0, STEP_FRAMES]
     )
-    scales, shifts = (iter(part.split(encoder.width)) for part in standardiser(encoder))
     taps = []
     for layer in range(max(encoder.taps)):
         name = f"layers.{layer}"
@@ -139,7 +131,7 @@ def _encode(graph: Graph, encoder: Encoder) -> str:
         hidden = _normed_linear(graph, encoder, x, f"{name}.final_layer_norm", [f"{name}.fc1"])
         x = graph.op("Add", x, _linear(graph, encoder, graph.op("Gelu", hidden), f"{name}.fc2"))
         if layer + 1 in encoder.taps:
-            taps.append(graph.norm(x, next(scales), next(shifts)))
+            taps.append(graph.norm(x, *encoder.parameters(f"taps.{layer + 1}")))
     return graph.op("QuantizeLinear", graph.op("Concat", *taps, axis=1), TAP_STEP, np.int8(0))
 
 

@@ -1,10 +1,9 @@
-"""The network in PyTorch: Whisper's frozen encoder, run in chunks, and the head that is trained.
+"""The network in PyTorch: Whisper's encoder, run in chunks, and the head that reads it.
 
 Sequences have the shape [..., chunk, frame, width]. A chunk holds its own copy of the frames
 of look-ahead, or the look-ahead would grow with every layer.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import torch
@@ -15,22 +14,24 @@ from decoder.acoustic.neural import BLANK, CHUNK_FRAMES, STEP_FRAMES
 
 ATTENTION_WIDTH = 64  # Of one attention head, in every size of Whisper
 MEMORY_FRAMES = 8 * CHUNK_FRAMES
+TAP_STEP = 1 / 24  # The head's input is int8, in these fractions of a standard deviation.
 
 
-def remembered(x: Tensor, frames: int) -> Tensor:
-    """Put before each chunk the `frames` frames that precede it, or zeros at the start."""
-    past = functional.pad(x[..., :CHUNK_FRAMES, :].flatten(-3, -2), (0, 0, frames, 0))
-    past = past.unfold(-2, frames, CHUNK_FRAMES)[..., :-1, :, :].transpose(-1, -2)
-    return torch.cat([past, x], dim=-2)
+def _audible(chunks: int) -> Tensor:
+    """Which frames each frame attends to: those of its chunk, and those remembered."""
+    chunk = torch.arange(chunks).repeat_interleave(STEP_FRAMES)
+    kept = torch.arange(STEP_FRAMES).repeat(chunks) < CHUNK_FRAMES
+    ago = chunk[:, None] - chunk
+    return (ago == 0) | (kept & (ago > 0) & (ago <= MEMORY_FRAMES // CHUNK_FRAMES))
 
 
 @dataclass(frozen=True)
 class Encoder:
     """Whisper's encoder in full precision: what the int8 one is calibrated and tested against."""
 
-    weights: Mapping[str, Tensor]
+    weights: dict[str, Tensor]
     taps: tuple[int, ...]  # The layers that the head reads, counted from 1
-    # From the last call: each linear layer's input by its name, and the result as "taps".
+    # Each linear layer's input, by its name, from the last call of `calibrate`
     seen: dict[str, Tensor] = field(default_factory=dict)
 
     @classmethod
@@ -48,39 +49,61 @@ class Encoder:
 
     def parameters(self, name: str) -> tuple[Tensor, Tensor]:
         weight = self.weights[f"{name}.weight"]
-        return weight, self.weights.get(f"{name}.bias", torch.zeros(len(weight)))
+        return weight, self.weights.get(f"{name}.bias", weight.new_zeros(len(weight)))
 
-    def __call__(self, windows: Tensor) -> Tensor:
-        """Encode one stream's mel windows, [chunk, mel frame, band], from position 0."""
-        x = functional.gelu(functional.conv1d(windows.mT, *self.parameters("conv1")))
-        x = functional.gelu(functional.conv1d(x, *self.parameters("conv2"), stride=2)).mT
-        positions = torch.arange(len(x))[:, None] * CHUNK_FRAMES + torch.arange(STEP_FRAMES)
-        x = x + self.weights["embed_positions.weight"][positions]
+    @torch.no_grad()
+    def calibrate(self, windows: Tensor) -> None:
+        """Hear one typical stream. The first call also gives the taps mean 0 and variance 1."""
+        layers = self._layers(windows[None], torch.zeros(1, dtype=torch.long), self.seen)
+        for tap, x in zip(self.taps, layers, strict=True):
+            spread, mean = torch.std_mean(functional.layer_norm(x[0], [self.width]), dim=0)
+            self.weights.setdefault(f"taps.{tap}.weight", 1 / spread)
+            self.weights.setdefault(f"taps.{tap}.bias", -mean / spread)
+
+    def __call__(self, windows: Tensor, first_positions: Tensor) -> Tensor:
+        """Encode mel windows, [stream, chunk, mel frame, band], into the head's input."""
+        layers = self._layers(windows, first_positions, {})
+        taps = [self._norm(f"taps.{tap}", x) for tap, x in zip(self.taps, layers, strict=True)]
+        clipped = functional.hardtanh(torch.cat(taps, dim=-1), -128 * TAP_STEP, 127 * TAP_STEP)
+        return clipped.unflatten(1, (-1, STEP_FRAMES))
+
+    def _layers(
+        self, windows: Tensor, first_positions: Tensor, seen: dict[str, Tensor]
+    ) -> list[Tensor]:
+        """The tapped layers, each [stream, frame of any chunk, width]."""
+
+        def linear(name: str, x: Tensor) -> Tensor:
+            seen[name] = x
+            return functional.linear(x, *self.parameters(name))
+
+        x = windows
+        for name, stride in ("conv1", 1), ("conv2", 2):
+            weight, bias = self.parameters(name)
+            x = x.unfold(2, 3, stride).flatten(-2)
+            x = functional.gelu(functional.linear(x, weight.flatten(1), bias))
+        chunks = x.shape[1]
+        offsets = torch.arange(chunks)[:, None] * CHUNK_FRAMES + torch.arange(STEP_FRAMES)
+        positions = self.weights["embed_positions.weight"][first_positions[:, None, None] + offsets]
+        x = (x + positions.to(x)).flatten(1, 2)
+        unheard = torch.where(_audible(chunks), 0.0, -1e4).to(x)
         taps = []
         for layer in range(max(self.taps)):
             name = f"layers.{layer}"
-            x = x + self._attend(f"{name}.self_attn", self._norm(f"{name}.self_attn_layer_norm", x))
-            hidden = self._linear(f"{name}.fc1", self._norm(f"{name}.final_layer_norm", x))
-            x = x + self._linear(f"{name}.fc2", functional.gelu(hidden))
+            normed = self._norm(f"{name}.self_attn_layer_norm", x)
+            parts = (linear(f"{name}.self_attn.{role}_proj", normed) for role in "qkv")
+            query, key, value = (
+                p.unflatten(-1, (-1, ATTENTION_WIDTH)).transpose(1, 2) for p in parts
+            )
+            mixed = (query @ key.mT * ATTENTION_WIDTH**-0.5 + unheard).softmax(-1) @ value
+            x = x + linear(f"{name}.self_attn.out_proj", mixed.transpose(1, 2).flatten(-2))
+            hidden = linear(f"{name}.fc1", self._norm(f"{name}.final_layer_norm", x))
+            x = x + linear(f"{name}.fc2", functional.gelu(hidden))
             if layer + 1 in self.taps:
-                taps.append(functional.layer_norm(x, [self.width]))
-        self.seen["taps"] = torch.cat(taps, dim=-1)
-        return self.seen["taps"]
+                taps.append(x)
+        return taps
 
     def _norm(self, name: str, x: Tensor) -> Tensor:
         return functional.layer_norm(x, [self.width], *self.parameters(name))
-
-    def _linear(self, name: str, x: Tensor) -> Tensor:
-        self.seen[name] = x
-        return functional.linear(x, *self.parameters(name))
-
-    def _attend(self, name: str, x: Tensor) -> Tensor:
-        query, key, value = (self._linear(f"{name}.{role}_proj", x) for role in "qkv")
-        parts = query, remembered(key, MEMORY_FRAMES), remembered(value, MEMORY_FRAMES)
-        query, key, value = (p.unflatten(-1, (-1, ATTENTION_WIDTH)).transpose(1, 2) for p in parts)
-        exists = remembered(torch.ones_like(x[..., :1]), MEMORY_FRAMES).mT[:, None].bool()
-        mixed = functional.scaled_dot_product_attention(query, key, value, exists)
-        return self._linear(f"{name}.out_proj", mixed.transpose(1, 2).flatten(-2))
 
 
 class Block(nn.Module):

@@ -15,7 +15,7 @@ import torch
 from scipy import signal
 
 from build.neural import __main__ as recipe
-from build.neural import augment, batches, export, network, sources, synthetic, train
+from build.neural import augment, batches, export, network, sources, synthetic, train, tune
 from build.neural.corpus import Utterance, Word
 from decoder.acoustic import neural
 from decoder.errors import EarmarkError
@@ -72,7 +72,8 @@ def inputs(tmp_path_factory):
 def command(inputs, work, *more):
     return [
         str(inputs / "speech.jsonl"), f"--noise={inputs / 'noise'}", f"--rooms={inputs / 'rooms'}",
-        f"--work={work}", f"--output={work / 'model.npz'}", "--batches=2", "--epochs=3", *more,
+        f"--work={work}", f"--output={work / 'model.npz'}", "--batches=2", "--epochs=3",
+        "--tuning-batches=6", *more,
     ]  # fmt: skip
 
 
@@ -89,18 +90,22 @@ def test_the_recipe_makes_a_model_and_the_same_one_after_a_break(
     whole, broken = tmp_path_factory.mktemp("whole"), tmp_path_factory.mktemp("broken")
     recipe.main(command(inputs, whole))
     report = capsys.readouterr().out
-    nats = [float(line.split()[4]) for line in report.splitlines() if line.startswith("step")]
+    nats = [float(line.split()[5]) for line in report.splitlines() if line.startswith("head")]
     assert len(nats) == 3 and nats[-1] < nats[0]
+    assert "tuning, step 2 of 2" in report
     assert "held-out speakers, noise at 6 dB" in report
 
-    with monkeypatch.context() as patch, pytest.raises(IndexError):
-        patch.setattr(
-            train.Plan, "rate_at", lambda plan, n, was=train.Plan.rate_at: [was(plan, 0)][n]
-        )
-        recipe.main(command(inputs, broken))
+    def fail_at_second_step(stage, step, share=train.share_of_rate):
+        assert step != 1 or len(stage.steps) != steps
+        return share(stage, step)
+
+    for steps in 3, 2:  # noqa: B007 - In the head's stage, then in tuning
+        with monkeypatch.context() as patch, pytest.raises(AssertionError):
+            patch.setattr(train, "share_of_rate", fail_at_second_step)
+            recipe.main(command(inputs, broken))
     capsys.readouterr()
     recipe.main(command(inputs, broken))
-    assert capsys.readouterr().out.startswith("step 2 of 3")
+    assert capsys.readouterr().out.startswith("tuning, step 2 of 2")
     assert network_in(broken / "model.npz") == network_in(whole / "model.npz")
 
     with pytest.raises(EarmarkError, match="other inputs or settings"):
@@ -112,12 +117,20 @@ def test_the_exported_model_scores_like_the_trained_one():
     audio = np.concatenate([vowel(word, rng) for word in [*FORMANTS] * 4]).astype(np.float32)
     audio = audio[: 18 * neural.BLOCK_SAMPLES]  # Twice round the memory
     encoder, head = random_encoder(), network.Head(256, 64, (1, 2, 4))
-    taps = encoder(torch.from_numpy(batches.windows(audio)))
-    scale, shift = export.standardiser(encoder)
-    expected = head(taps * scale + shift).detach().numpy()
+    encoder.calibrate(windows := torch.from_numpy(batches.windows(audio)))
+    expected = head(encoder(windows[None], torch.tensor([0])))[0].detach().numpy()
     session = neural.open_session(export.export_model(encoder, head))
     errors = np.abs(np.concatenate(batches.encoded(session, audio)) - expected)
     assert errors.mean() < 0.04 and errors.max() < 0.3
+
+
+def test_tuning_spares_the_directions_that_carry_most_input():
+    torch.manual_seed(0)
+    matrix = torch.nn.Parameter(torch.ones(8, 8))
+    matrix.grad = torch.randn(8, 8)
+    tune.WhitenedMuon([matrix], [torch.diag(torch.tensor([0.01, *[1.0] * 7]))]).step()
+    moved = (matrix.detach() - 1).norm(dim=0)
+    assert 0 < moved[0] < 0.02 * moved[1:].min()
 
 
 def test_the_shipped_weights_cannot_saturate_without_vnni():
