@@ -67,6 +67,8 @@ class Interpreter:
         said = gather(steps, trailing_negation(before.steps) if before else ())
         if said.wake:
             return Command(said, steps)
+        if said.split_number:
+            return None
         if said.forms is not None:
             forms = [self.graph.forms[number] for number in said.forms]
         else:
@@ -94,6 +96,12 @@ class Interpreter:
                         return Command(said, steps)
                     return command
         return None
+
+    def is_impossible(self, steps: Sequence[Step]) -> bool:
+        """Tell whether a slot's words have no value, like 31 February or a number out of bounds."""
+        said, now = gather(steps), self.clock()
+        valued = all(p.is_run or self._candidates(p, now) for p in said.phrases)
+        return said.split_number or not valued
 
     def prospect(self, command: Command) -> Prospect:
         """Return what may follow, leaving out slots that are filled or switched off."""

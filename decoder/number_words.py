@@ -12,6 +12,7 @@ TENS = {
     80: "eighty", 90: "ninety",
 }  # fmt: skip
 SCALES = {10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
+CARDINALS = frozenset({*ONES, *TENS.values(), *SCALES.values()})
 MONTHS = (
     "january", "february", "march", "april", "may", "june", "july", "august", "september",
     "october", "november", "december",

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from .graph import Piece
 from .labels import NEGATIONS, SLIGHT_WORDS, Label, Mark, Role
-from .number_words import ONES, TENS
+from .number_words import CARDINALS
 from .slots import outputs_of
 
 # How far a negation reaches over stray talk or silence.
@@ -17,8 +17,6 @@ _COMMA_S = 0.25
 _NOT_AFTER_NO = frozenset(
     {"can", "could", "how", "i", "i'd", "i'll", "i'm", "let's", "may", "what", "what's", "would"}
 )
-# "No three" corrects a count, where "no plums" denies an item.
-_NUMBERS = frozenset({*ONES, *TENS.values()})
 
 
 class Step(NamedTuple):
@@ -88,6 +86,7 @@ class Said:
     negated: bool = False  # The command itself was
     after_no: bool = False  # It began with "no", and may correct the command before it
     wake: bool = False
+    split_number: bool = False  # "Twenty five" was read as "twenty, five"
     restated: Phrase | None = None  # The collected slot after one that was just corrected
 
 
@@ -190,6 +189,7 @@ def _add_slot(said: Said, slot: Phrase, cue: _Cue | None, in_aside: bool) -> Non
         return
     earlier = restated or earlier
     if earlier and (cue or in_aside or restated or not slot.collect):
+        said.split_number |= not (cue or restated) and _continues_number(slot, earlier)
         slot.name, slot.collect, slot.added = earlier.name, earlier.collect, earlier.added
         # Its place keeps collected items in step with one another.
         phrases[place := phrases.index(earlier)] = slot
@@ -199,6 +199,14 @@ def _add_slot(said: Said, slot: Phrase, cue: _Cue | None, in_aside: bool) -> Non
     else:
         slot.amends = in_aside
         phrases.append(slot)
+
+
+def _continues_number(slot: Phrase, earlier: Phrase) -> bool:
+    if not earlier.words:
+        return False
+    said_again = slot.spoken[: len(earlier.words)] == earlier.spoken
+    paused = slot.words[0].start - earlier.words[-1].end >= _COMMA_S
+    return earlier.spoken[-1] in CARDINALS and not (said_again or paused)
 
 
 def _read_as_earlier(slot: Phrase, phrases: Sequence[Phrase]) -> None:
@@ -218,5 +226,6 @@ def _corrects(cue: _Cue, slot: Phrase, earlier: Phrase | None) -> bool:
         return True
     denies = set(slot.spoken) <= set(earlier.spoken)
     first = slot.words[0]
-    is_item = earlier.collect and first.piece.role == Role.VALUES and first.label not in _NUMBERS
+    # "No three" corrects a count, where "no plums" denies an item.
+    is_item = earlier.collect and first.piece.role == Role.VALUES and first.label not in CARDINALS
     return not (denies or is_item or slot.added or (earlier.added and len(slot.words) == 1))

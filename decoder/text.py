@@ -29,7 +29,10 @@ _COMMAND_COST = 10.0
 _DICTATED_COST = 12.0
 _GARBAGE_COST = 14.0
 _IGNORED_COST = 20.0
+_STRAY_COST = 21.0  # Inside a command, so that of two values the nearer one is taken
 _BROKEN_OFF_COST = 50.0
+# Dropping a command with an impossible value costs less than ignoring a word of that value.
+_VOID_COST = 6.0
 # A command amid other talk pays more for each word than dictation does, and less than ignoring it.
 # So in "remind me to delete my calendar" nothing is deleted.
 _EMBEDDED_WORD_COST = 13.0
@@ -115,6 +118,8 @@ class _Search:
                 steps = self._steps(trail, where.move)
                 previous = before.commands[-1] if before.commands else None
                 if (command := self.interpreter.command(steps, previous)) is None:
+                    if self.interpreter.is_impossible(steps):
+                        self._go_on(path[0] + _VOID_COST, position, before.commands)
                     chances = _SECOND_CHANCES
                     while passed_over:
                         heappush(paths, passed_over.pop())
@@ -122,8 +127,7 @@ class _Search:
                     commands = (*before.commands, command)
                     if position == last:
                         return commands
-                    after = _Before(commands, True, not self.tokens[position][3])
-                    heappush(paths, (path[0], next(self.order), position, None, 0, None, after))
+                    self._go_on(path[0], position, commands)
             elif where is None and position == last:
                 return before.commands
             elif (seen := visits.get(key := (position, where, before.embedded), 0)) < chances:
@@ -133,6 +137,13 @@ class _Search:
             elif chances == 1:
                 passed_over.append(path)
         return ()
+
+    def _go_on(self, cost: float, position: int, commands: tuple[Command, ...]) -> None:
+        """Look for what follows a command that ends at `position`."""
+        after = _Before(
+            commands, True, position < len(self.tokens) and not self.tokens[position][3]
+        )
+        heappush(self.paths, (cost, next(self.order), position, None, 0, None, after))
 
     def _add_direct(self, path: _Path, place: Place) -> None:
         """Read the next token in each of its ways, or end the command with the text."""
@@ -181,7 +192,7 @@ class _Search:
             if kind == Mark.GARBAGE:
                 self._pass(path, _GARBAGE_COST + extra, move)
             elif strays < _MAX_STRAY_WORDS:
-                self._pass(path, _IGNORED_COST, move, strays=strays + 1)
+                self._pass(path, _STRAY_COST, move, strays=strays + 1)
 
     def _end(self, path: _Path, step: float, ending: _Ending) -> None:
         cost, _, position, _, _, trail, before = path

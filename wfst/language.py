@@ -15,6 +15,7 @@ import pywrapfst
 from decoder.errors import GrammarError
 from decoder.graph import ARC, Automaton, Form, Graph, Piece
 from decoder.labels import ASIDE, EMPTY, FILLER, TOP, VETO, WAKE, Label, Mark, Role, is_mark
+from decoder.number_words import CARDINALS
 
 from . import spontaneous, tree
 from .arrays import from_arrays, to_arrays
@@ -22,6 +23,9 @@ from .builder import END, START, Builder, Labels
 from .optimise import optimised_grammar, prefix_tree
 
 type Places = dict[str, tree.Place]
+
+_JOINTS = {"a", "and", "half", "minus", "negative", "nought", "oh", "point"}
+_OUT_OF_BOUNDS_COST = 2.0
 
 
 class Language(NamedTuple):
@@ -79,7 +83,9 @@ def values_piece(source: tree.Values, places: Places, role: Role = Role.VALUES) 
     places |= labels.places
     outputs = [[value.value, dict(value.context)] for value in values]
     transducer = prefix_tree(builder.fst(acceptor=False))
-    return _slot_piece(role, labels, transducer, outputs=outputs)
+    words = set(labels.all[1:])
+    counts = role == Role.VALUES and words <= CARDINALS | _JOINTS and words & CARDINALS
+    return _slot_piece(role, labels, transducer, outputs, "number" if counts else None)
 
 
 def helper_pieces(
@@ -124,12 +130,32 @@ def _typed_piece(source: tree.Typed) -> Piece:
         labels.number(word)
     outputs = _symbols(fst.output_symbols())
     fst.set_input_symbols(None).set_output_symbols(None)
-    piece = _slot_piece(Role.TYPED, labels, fst, outputs)
+    bounded = source.options.keys() & {"min", "max", "min_length", "max_length"}
+    piece = _slot_piece(Role.TYPED, labels, fst, outputs, source.kind if bounded else None)
     return replace(piece, options={"kind": source.kind, "options": dict(source.options)})
 
 
-def _slot_piece(role: Role, labels: Labels, transducer: pynini.Fst, outputs: list) -> Piece:
-    phrases = to_arrays(optimised_grammar(pynini.project(transducer, "input")))
+@cache
+def _all_of_kind(kind: str) -> pynini.Fst:
+    from .typed import typed_fst
+
+    return typed_fst(tree.Typed(kind)).project("input")
+
+
+def _slot_piece(
+    role: Role, labels: Labels, transducer: pynini.Fst, outputs: list, part_of: str | None
+) -> Piece:
+    """A slot that is `part_of` a type listens for all of it, though the rest has no value.
+
+    Otherwise "twenty two" would be heard as 2 where the most is 12.
+    """
+    heard = pynini.project(transducer, "input")
+    if part_of:
+        rest = _all_of_kind(part_of).copy()
+        pairs = list(enumerate(map(labels.number, _symbols(rest.input_symbols())), 1))
+        rest.set_input_symbols(None).set_output_symbols(None).relabel_pairs(pairs, pairs)
+        heard.union(pynini.accep("", _OUT_OF_BOUNDS_COST) + rest)
+    phrases = to_arrays(optimised_grammar(heard))
     words = to_arrays(spontaneous.with_fillers(phrases, labels).arcsort())
     return Piece(role, labels.all, words, to_arrays(transducer.arcsort()), outputs=outputs)
 

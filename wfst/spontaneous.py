@@ -17,12 +17,15 @@ HESITATIONS = ("um", "uh", "er", "erm", "ah", "hmm", "please", "you know", "i kn
 CORRECTIONS = ("sorry", "i mean", "actually", "make that", "make it", "or rather", "wait")
 # These negate a command even with words in between: "don't ever unlock the door".
 FAR_NEGATIONS = ("don't", "do not", "never", "shouldn't", "mustn't", "cannot", "no need to")
+# These only negate a command that follows at once, for talk is full of them.
+NEAR_NEGATIONS = ("can't", "couldn't", "didn't", "doesn't", "won't", "wouldn't")
 _BEFORE_A_SLOT = ("a", "an", "any", "at", "for", "in", "on", "some", "the", "to", "with")
 
 # In nats. Each must outweigh what its shortest word can earn by chance.
 _HESITATION_COST = 5.0
 _INSIDE_SLOT_COST = 2.0  # More for a filler there, or "almond" would pass for "whole, um"
 _SKIP_WORD_COST = 2.0
+_JOINT_COST = 3.0
 _NEGATION_COST = 4.5
 _CORRECTION_COST = 5.0
 _REPEAT_COST = 5.0
@@ -51,10 +54,12 @@ def filler_fst(labels: Labels, skip_words: Iterable[tree.Node]) -> pynini.Fst:
 
 
 def veto_fst(labels: Labels) -> pynini.Fst:
-    """A negation before a command."""
+    """A negation before a command, or a word that joins it to the last."""
     builder = Builder(labels)
+    builder.arc(START, joined := builder.state(), (Mark.HESITATION,), _JOINT_COST)
+    _phrases(builder, ("and", "and then"), joined, END)
     builder.arc(START, negation := builder.state(), (Mark.NEGATION,), _NEGATION_COST)
-    _phrases(builder, NEGATIONS, negation, END)
+    _phrases(builder, NEGATIONS + NEAR_NEGATIONS, negation, END)
     _phrases(builder, FAR_NEGATIONS, negation, bridge := builder.state())
     _phrases(builder, (f"i {phrase}" for phrase in FAR_NEGATIONS[:3]), negation, bridge)
     builder.arc(bridge, bridge, (Mark.BRIDGE,))
@@ -126,8 +131,8 @@ def with_spontaneous_speech(
 
     `amendable` says of each called piece whether its phrases can be repeated: dictation cannot.
     """
-    additions = _Additions(commands, labels)
-    arcs, sources = commands.arcs, commands.sources()
+    arcs, sources = commands.arcs.copy(), commands.sources()
+    additions = _Additions(commands._replace(arcs=arcs), labels)
 
     def labelled(chosen: Iterable[bool]) -> np.ndarray:
         return np.fromiter(chosen, bool)[arcs["input"]]
@@ -147,10 +152,15 @@ def with_spontaneous_speech(
     additions.loops(amending, Mark.VISIT, ASIDE)
     # Or "I don't want" would pass for a badly spoken "I want".
     additions.loops(np.setdiff1d(sources[~ends], amending), Mark.VISIT, VETO)
-    after, call = np.unique([arcs["target"][repeated], arcs["input"][repeated]], axis=1)
-    again = additions.states(len(after))
-    additions.arcs(after, again, labels.number((Mark.REPEAT,)), _REPEAT_COST)
-    additions.arcs(again, after, call)
+    # A repeat must follow at once, or any value in stray talk would replace the one that was meant.
+    pairs = [arcs["target"][repeated], arcs["input"][repeated]]
+    (after, call), pair = np.unique(pairs, axis=1, return_inverse=True)
+    said, again = additions.states(len(after)), additions.states(len(after))
+    arcs["target"][repeated] = said[pair]
+    additions.arcs(said, after, 0)
+    additions.arcs(said, again, labels.number((Mark.REPEAT,)), _REPEAT_COST)
+    additions.loops(again, Mark.VISIT, FILLER)
+    additions.arcs(again, said, call)
 
     # A fresh start, since talk before a command is the background's to judge.
     start, negated, woken = additions.states(3)
