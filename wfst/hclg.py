@@ -6,6 +6,7 @@ the disambiguation symbols too, so every stage can be determinised and none move
 
 from collections.abc import Mapping, Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 import numpy as np
 import pynini
@@ -25,6 +26,8 @@ type Pronunciations = Mapping[str, Sequence[Sequence[int]]]  # word -> phones, b
 _SILENCE_COST = 0.7
 # Across a call the neighbouring phone is unknown: the likeliest few HMMs stand in.
 _EDGE_HMMS = 2
+# Triphones across words make LG ten times larger. Past this size, one HMM stands in at word edges.
+_MAX_CROSS_WORD_STATES = 40_000
 
 
 class Joint(IntEnum):
@@ -33,6 +36,15 @@ class Joint(IntEnum):
     THROUGH = 1  # They are neighbours
     PAUSE = 2  # Each has silence for a neighbour
     EDGE = 3  # Each has an unknown neighbour, in another piece
+
+
+class _Contexts(NamedTuple):
+    """The numbers of C's special states, and whether a word's end keeps the state."""
+
+    edge: int
+    silence: int
+    start: int
+    across_words: bool
 
 
 FIRST_SOUND = len(Joint) + 1  # Input labels from here on are phones, HMMs or units
@@ -111,7 +123,8 @@ def compose_clg(
     triphones = topology.triphones()
     count = len(topology.phones)
     silence = topology.pauses[0]
-    contexts = count, silence, count if outside == Joint.EDGE else silence
+    across = lg.num_states() <= _MAX_CROSS_WORD_STATES
+    contexts = _Contexts(count, silence, count if outside == Joint.EDGE else silence, across)
 
     # The left half: input (left neighbour, position, phone), output (position, phone).
     phones = _sounds(lg)
@@ -123,7 +136,7 @@ def compose_clg(
     pairs = _sounds(with_left)
     right, pair = (grid.ravel() for grid in np.meshgrid(np.arange(count + 1), pairs))
     left, position, phone = np.unravel_index(pair, (count + 1, len(Position), count))
-    arc, hmm = _hmms(triphones, position, left, phone, right, silence)
+    arc, hmm = _hmms(triphones, position, left, phone, right, contexts)
     half = _context_fst(right[arc], phone[arc], hmm, pair[arc], contexts)
     return pynini.reverse(_compose(half, pynini.reverse(with_left))), triphones.units
 
@@ -181,13 +194,14 @@ def _fst(groups: Sequence[tuple], final: NDArray[np.float64], start: int = 0) ->
 
 
 def _context_fst(
-    neighbour: NDArray, phone: NDArray, input: NDArray, output: NDArray, contexts: tuple[int, ...]
+    neighbour: NDArray, phone: NDArray, input: NDArray, output: NDArray, contexts: _Contexts
 ) -> pynini.Fst:
     """Half of C. Its state is the phone last passed, or `edge` where that is unknown."""
-    edge, silence, start = contexts
+    edge, silence, start, across_words = contexts
     states = np.arange(edge + 1)
+    through = states if across_words else edge
     arcs: list[tuple] = [(neighbour, phone, FIRST_SOUND + input, FIRST_SOUND + output, 0)]
-    for joint, target in ((Joint.THROUGH, states), (Joint.PAUSE, silence), (Joint.EDGE, edge)):
+    for joint, target in ((Joint.THROUGH, through), (Joint.PAUSE, silence), (Joint.EDGE, edge)):
         arcs.append((states, target, joint, joint, 0))
     return _fst(arcs, np.zeros(len(states)), start)
 
@@ -198,11 +212,10 @@ def _hmms(
     left: NDArray,
     phone: NDArray,
     right: NDArray,
-    silence: int,
+    contexts: _Contexts,
 ) -> tuple[NDArray, NDArray]:
     """Return (index of a context, one of its HMMs) pairs; an unknown neighbour has several."""
-    table = triphones.table
-    edge = table.shape[1]
+    table, edge, silence = triphones.table, contexts.edge, contexts.silence
     known = (left < edge) & (right < edge)
     indices = [np.flatnonzero(known)]
     hmms = [table[position[known], left[known], phone[known], right[known]]]
@@ -212,7 +225,8 @@ def _hmms(
         either = by_sides[tuple(slice(None) if side == edge else side for side in sides)]
         paused = by_sides[tuple(silence if side == edge else side for side in sides)]
         rows, counts = np.unique(either, return_counts=True)
-        hmms.append(np.union1d(rows[np.argsort(-counts, kind="stable")[:_EDGE_HMMS]], paused))
+        likeliest = rows[np.argsort(-counts, kind="stable")[:_EDGE_HMMS]]
+        hmms.append(np.union1d(likeliest, paused) if contexts.across_words else likeliest[:1])
         indices.append(np.full(len(hmms[-1]), index))
     return np.concatenate(indices), np.concatenate(hmms)
 

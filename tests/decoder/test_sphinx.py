@@ -2,14 +2,20 @@ import shutil
 import struct
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+import earmark
 from decoder.acoustic import load_model, sphinx
 from decoder.acoustic.filterbank import BandStream
 from decoder.acoustic.interface import Position
 from decoder.errors import ModelError
+from earmark.audio import read_audio
+from tests.scripted import hear, utterances
+from wfst import hclg
+from wfst.compile import compile_file
 
 pocketsphinx = pytest.importorskip("pocketsphinx", reason="needs the `sphinx` extra")
 
@@ -78,3 +84,17 @@ def test_damaged_file_is_refused_by_name(tmp_path):
     (folder / "means").write_bytes((folder / "means").read_bytes()[:-8])
     with pytest.raises(ModelError, match="means: damaged"):
         sphinx.load_sphinx(folder)
+
+
+def test_a_list_too_large_for_triphones_across_words_is_still_heard(tmp_path, monkeypatch):
+    (grammar := tmp_path / "order.txt").write_text("a large dark roast coffee\na small mocha\n")
+    model = load_model("sphinx")
+    whole = compile_file(grammar, model)[0]
+    monkeypatch.setattr(hclg, "_MAX_CROSS_WORD_STATES", 0)
+    (reduced := compile_file(grammar, model)[0]).save(tmp_path / "order.graph")
+    assert len(reduced.top.search.arcs) < len(whole.top.search.arcs)
+    stream = earmark.Recognizer(tmp_path / "order.graph", model="sphinx").stream()
+    samples = read_audio(Path(__file__).parents[2] / "grammars" / "coffee-order.flac")[0]
+    assert [each.text for each in utterances(hear(stream, samples))] == [
+        "a large dark roast coffee"
+    ]
