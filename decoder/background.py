@@ -127,22 +127,24 @@ def _compare(
     last = chains.shape[1] - 1
     gaps = 1 + scores.shape[1]
     for frame in range(len(scores)):
-        for unit in units:
-            ratios[frame, 1 + unit] = state.scale * (scores[frame, unit] - stay_cost[unit])
+        heard, row, scale = scores[frame], ratios[frame, 1:gaps], state.scale
+        # Vector code over a whole row outruns picking the units in use.
+        for column in range(len(row)):
+            row[column] = scale * (heard[column] - stay_cost[column])
         if state.blank >= 0:
-            ratios[frame, 1 + state.blank] -= state.blank_cost
+            row[state.blank] -= state.blank_cost
 
         ended = best = likeliest = np.float32(-1e30)
         for phone in range(len(chains)):
             ended = max(ended, paths[phone, last])
             if entry_cost[phone]:
-                likeliest = max(likeliest, ratios[frame, 1 + chains[phone, 0]])
+                likeliest = max(likeliest, row[chains[phone, 0]])
         # Where many phones are alike the background gets their sum, or noise would match any word.
         spread = np.float32(0)
         if state.doubt:
             for phone in range(len(chains)):
                 if entry_cost[phone]:
-                    spread += np.exp(ratios[frame, 1 + chains[phone, 0]] - likeliest)
+                    spread += np.exp(row[chains[phone, 0]] - likeliest)
             spread = state.doubt * np.log(spread)
         for phone in range(len(chains)):
             for step in range(last, -1, -1):
@@ -151,7 +153,7 @@ def _compare(
                     paths[phone, step - 1] if step else ended - max(entry_cost[phone] - spread, 0)
                 )
                 paths[phone, step] = max(paths[phone, step], before - move_cost[unit])
-                paths[phone, step] += ratios[frame, 1 + unit]
+                paths[phone, step] += row[unit]
                 best = max(best, paths[phone, step])
         for phone in range(len(chains)):
             for step in range(last + 1):
@@ -159,20 +161,21 @@ def _compare(
 
         pause = np.float32(-1e30)
         for unit in pauses:
-            pause = max(pause, ratios[frame, 1 + unit])
+            pause = max(pause, row[unit])
         reference = best
         if state.pure:
             # The paper's own form: the only rival is the mean of the competitors (eq. 7).
             total = 1e-30
             for unit in units:
-                total += np.exp(state.order * np.float64(ratios[frame, 1 + unit] - best))
+                total += np.exp(state.order * np.float64(row[unit] - best))
             reference = max(pause, np.float32(best + np.log(total / len(units)) / state.order))
         loudest = np.float32(-1e30)
-        for unit in units:
-            ratio = ratios[frame, 1 + unit] - reference
-            ratios[frame, 1 + unit] = max(ratio, -state.worst_frame)
+        for unit in chains.flat:
             if not silent[unit]:
-                loudest = max(loudest, ratio)
+                loudest = max(loudest, row[unit] - reference)
+        least = -state.worst_frame
+        for column in range(len(row)):
+            row[column] = max(row[column] - reference, least)
         # A network knows its blanks. An HMM's frames say little alone, so its path decides.
         pause = min(max(pause - best, -state.worst_frame), np.float32(0))
         talk = min(-scores[frame, state.blank], state.worst_frame) if state.blank >= 0 else -pause

@@ -30,6 +30,8 @@ _SPEECH = 12.0
 _NO_MATCH_PAUSE_S = 0.8
 # A reading that its context rules out gives way only to one this close behind.
 _FALLBACK = 3.0
+# A slot whose test is still open after this long is reported as tentative.
+_VERDICT_WAIT_S = 0.3
 # A command with a part missing needs this much more evidence than a whole one.
 _UNFINISHED_MARGIN = 8.0
 
@@ -100,8 +102,12 @@ class Detector:
         link = self.search.links[leader]
         if link["evidence"] <= 0:
             return []
-        passed = {k for k, ratio in self.search.verdicts().items() if ratio > self._accept}
-        if self._seen == (seen := (link["word_frame"], link["label"], link["phrase"], passed)):
+        verdicts, links = self.search.verdicts(), self.search.links
+        passed = {k for k, ratio in verdicts.items() if ratio > self._accept}
+        due = self.search.status["frame"] - _VERDICT_WAIT_S / self.search.frame_s
+        late = {k for k in verdicts.keys() - passed if links[k]["frame"] <= due}
+        seen = link["word_frame"], link["label"], link["phrase"], passed, late
+        if self._seen == seen:
             return []
         self._seen = seen
         history = self.search.history(leader)
@@ -123,13 +129,16 @@ class Detector:
         committed = ratio - self._calibration.edge_cost > self._accept
         events: list[Event] = []
         for phrase, landmark in found:
+            overdue = False
             if phrase.words and phrase.words[-1].piece.values:
                 decided = phrase.closed_by in passed
+                overdue = not decided and phrase.closed_by in late
             else:
                 decided = ratio > self._accept and is_settled(phrase, command, bool(expected))
-            if decided or self._board.find(landmark):
+            if decided or (overdue and ratio > self._accept) or self._board.find(landmark):
                 landmark = replace(landmark, expected=expected)
-                status = landmark if committed else replace(landmark, status="tentative")
+                sure = committed and not overdue
+                status = landmark if sure else replace(landmark, status="tentative")
                 events += self._board.post(status, leading)
         return events
 
@@ -182,11 +191,20 @@ class Detector:
         return _Hypothesis([command for command, _ in valid], [each for _, each in valid], ending)
 
     def _best_valid(self, endings: Sequence[Ending]) -> _Hypothesis | None:
-        # A command that is ruled out must not take those before it along.
-        links, least = self.search.links, endings[0].net - _FALLBACK
-        begun = links[endings[0].link]["start"]
-        close = (e for e in endings if e.net >= least or links[e.link]["frame"] <= begun)
-        return next(filter(None, map(self._hypothesis, close)), None)
+        """A command that is ruled out must not take those before it along."""
+        if best := self._hypothesis(endings[0]):
+            return best
+        refused = self.search.history(endings[0].link)[-1]
+        impossible = self.interpreter.is_impossible(refused.steps)
+        for ending in endings[1:]:
+            earlier = self.search.links[ending.link]["frame"] <= refused.start_frame
+            close = ending.net >= endings[0].net - _FALLBACK
+            if not (earlier or close) or not (other := self._hypothesis(ending)):
+                continue
+            # The same number may suit another intent, but one that sounds like it will not do.
+            if earlier or not impossible or _spoken(other.heard[-1]) == _spoken(refused):
+                return other
+        return None
 
     def _is_sure(self, ending: Ending) -> bool:
         """Tell whether a command passes whatever is said just after it."""
@@ -238,7 +256,7 @@ class Detector:
             return []
         if not command.complete and command.said.forms is not None:
             alone = max(heard.lead, best.ending.tail if best else 0) < _SPEECH / 2
-            if not (alone or (command.values and ratio > self._accept + _UNFINISHED_MARGIN)):
+            if not ((alone or command.values) and ratio > self._accept + _UNFINISHED_MARGIN):
                 return []
         self._awake_until = end + UNFINISHED_PAUSE_S if self._awake_until >= 0 else -1.0
 
@@ -308,6 +326,10 @@ class Detector:
                 events.append(NoInput(now_s))
                 self._waiting_since = now_s
         return events
+
+
+def _spoken(heard: Heard) -> list[str]:
+    return [step.label for step in heard.steps if isinstance(step.label, str)]
 
 
 def _can_grow(command: Command) -> bool:

@@ -113,10 +113,10 @@ def _handicap(price: float, most: float) -> float:
 def _pooled(link: Record, rules: Record) -> float:
     """Return the log ratio of a command so far, before any price for talk just after it.
 
-    The background is cheap, so that stray talk is not taken for slots; a long command is given
-    back what that costs it. So is a very short one, which has too few phones to earn much.
+    A very short command has too few phones to earn much, so it is given credit for them.
     """
-    credit = rules.length_credit * abs(link.sounds - _SHORT_COMMAND)
+    credit = rules.short_credit * max(_SHORT_COMMAND - link.sounds, 0)
+    credit += rules.length_credit * max(link.sounds - _SHORT_COMMAND, 0)
     return link.evidence - link.free + rules.isolation + credit
 
 
@@ -262,7 +262,7 @@ def _follow_labels(
                     link.sounds += labels[number].sounds
                     if kind == CONTENT:
                         # The rest of a short command must not pay for a word that was not said.
-                        link.free -= rules.weak_word * min(token.word, _float(0))
+                        link.free -= rules.weak_word * min(token.word + rules.word_slack, _float(0))
                     if labels[number].telling:
                         link.phrase = _mix(link.phrase, number)
                 elif kind == FORMS:

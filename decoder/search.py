@@ -64,7 +64,9 @@ def make_rules(
         "strict_edge": _STRICT_EDGE if settings.strict else np.inf,
         "isolation": calibration.isolation,
         "length_credit": calibration.length_credit,
+        "short_credit": calibration.short_credit,
         "weak_word": calibration.weak_word,
+        "word_slack": calibration.word_slack,
         "dictation_cost": _DICTATION_COST,
         "repeat_cost": _REPEAT_COST,
         "rivals": min(max(3, settings.nbest), 10),
@@ -87,7 +89,7 @@ def make_rules(
         rules |= dict.fromkeys(("reject_below", "word_floor"), -np.inf)
         rules |= dict.fromkeys(("timeout_frames", "patience_frames"), _FOREVER)
         rules |= {"broken_word_frames": _FOREVER, "isolation": 0}
-        rules |= {"length_credit": 0, "weak_word": 0, "dictation_cost": 0}
+        rules |= {"length_credit": 0, "short_credit": 0, "weak_word": 0, "dictation_cost": 0}
         rules |= {"accept_above": -np.inf if transcribe else 0}
         rules |= {"edge_cost": np.inf if transcribe else 0}
     return np.array([tuple(rules[name] for name in RULES.names or ())], RULES)

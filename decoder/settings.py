@@ -71,15 +71,16 @@ class Calibration:
     speech_level: float  # A frame is speech when a pause explains it this much worse
     edge_cost: float  # Talk that runs into a command, on each side
     isolation: float  # The background's cost of being just as long as the command
-    length_credit: float  # For each phone by which a command is longer or shorter than four
+    length_credit: float
+    short_credit: float  # For each phone by which a command is shorter than four
     weak_word: float  # How many more times a content word's negative evidence counts
+    word_slack: float  # How much of it is let off
     word_floor: float  # A content word's least evidence, as a share of ln B
     beam: float
     transcript_beam: float  # In place of `beam`, where an N-gram explains every frame
     graph_beam: float  # Of a finished word graph
     grammar_weight: float  # On a grammar's costs
     language_weight: float  # On an N-gram's costs
-    word_cost: float  # For each of its words
     temperature: float  # Of the odds behind `confidence`
 
 
@@ -90,20 +91,21 @@ CTC = Calibration(
     cue_cost=0.8,
     cue_floor=1.0,
     blank_cost=1.4,
-    worst_frame=6.0,
+    worst_frame=9.0,
     stray_cost=0.15,
     speech_level=0.5,
     edge_cost=7.0,
     isolation=2.9,
-    length_credit=0.7,
-    weak_word=2.5,
-    word_floor=0.85,
+    length_credit=0.0,
+    short_credit=0.7,
+    weak_word=3.0,
+    word_slack=2.0,
+    word_floor=0.65,
     beam=19.0,
     transcript_beam=12.0,
     graph_beam=6.0,
     grammar_weight=0.45,
     language_weight=0.62,
-    word_cost=0.0,
     temperature=1.5,
 )
 HMM = Calibration(
@@ -119,14 +121,15 @@ HMM = Calibration(
     edge_cost=11.0,
     isolation=0.0,
     length_credit=0.0,
+    short_credit=0.0,
     weak_word=0.0,
+    word_slack=0.0,
     word_floor=0.5,
     beam=14.0,
     transcript_beam=13.0,
     graph_beam=6.0,
     grammar_weight=1.0,
     language_weight=1.0,
-    word_cost=0.0,
     temperature=1.5,
 )
 

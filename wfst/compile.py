@@ -49,12 +49,6 @@ def compile_file(
     return language.graph if model is None else with_sounds(language, model), files
 
 
-def compile_grammar(grammar: tree.Grammar, model: AcousticModel | None) -> Graph:
-    """Return a grammar's graph. Without a model it can only parse text."""
-    language = grammar_to_g(grammar)
-    return language.graph if model is None else with_sounds(language, model)
-
-
 def compile_list(
     source: ListSource, model: AcousticModel | None, overrides: Overrides, role: Role = Role.VALUES
 ) -> Graph:
@@ -111,7 +105,6 @@ def _with_search(piece: Piece, pronunciations: hclg.Pronunciations, model: Acous
 def _weighed(ngram: Automaton, calibration: Calibration) -> Automaton:
     arcs = ngram.arcs.copy()
     arcs["cost"] *= calibration.language_weight
-    arcs["cost"][arcs["input"] > 0] += calibration.word_cost
     return ngram._replace(arcs=arcs, final=ngram.final * calibration.language_weight)
 
 

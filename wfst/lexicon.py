@@ -8,17 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
+from decoder.acoustic.interface import PHONES
 from decoder.errors import GrammarError
 from decoder.files import load_archive, read_text, save_archive
 
 type Phones = tuple[str, ...]
 type Lexicon = Mapping[str, Sequence[Phones]]
 
-PHONES = (
-    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G", "HH",
-    "IH", "IY", "JH", "K", "L", "M", "N", "NG", "OW", "OY", "P", "R", "S", "SH", "T", "TH", "UH",
-    "UW", "V", "W", "Y", "Z", "ZH",
-)  # fmt: skip
 DATA = Path(__file__).parent / "data"
 ENGLISH_FILE = DATA / "lexicon.npz"
 _KIND, _VERSION = "lexicon", 1

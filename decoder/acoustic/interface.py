@@ -11,6 +11,13 @@ from numpy.typing import NDArray
 type Samples = NDArray[np.float32]
 type Scores = NDArray[np.float32]
 
+# CMUdict's, without stress
+PHONES = (
+    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G", "HH",
+    "IH", "IY", "JH", "K", "L", "M", "N", "NG", "OW", "OY", "P", "R", "S", "SH", "T", "TH", "UH",
+    "UW", "V", "W", "Y", "Z", "ZH",
+)  # fmt: skip
+
 
 class Position(IntEnum):
     """Where a phone stands in its word."""

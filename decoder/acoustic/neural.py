@@ -16,13 +16,8 @@ from numpy.typing import NDArray
 from ..errors import ModelError
 from ..files import load_archive
 from . import log_mel
-from .interface import Samples, Scores, Topology
+from .interface import PHONES, Samples, Scores, Topology
 
-PHONES = (
-    "AA", "AE", "AH", "AO", "AW", "AY", "B", "CH", "D", "DH", "EH", "ER", "EY", "F", "G", "HH",
-    "IH", "IY", "JH", "K", "L", "M", "N", "NG", "OW", "OY", "P", "R", "S", "SH", "T", "TH", "UH",
-    "UW", "V", "W", "Y", "Z", "ZH",
-)  # fmt: skip
 BLANK = len(PHONES)
 
 SHIPPED = Path(__file__).with_name("data") / "neural.npz"

@@ -2,6 +2,7 @@
 
 python -m tests.benchmarks.an4 model [FOLDER]   errors, and words left out of the lexicon
 python -m tests.benchmarks.an4 gains [STEP]     each part's gain, on every STEP-th recording
+python -m tests.benchmarks.an4 cost [TIMES]     CPU and memory, on TIMES copies of the audio
 """
 
 import json
@@ -68,11 +69,19 @@ def without_left_out(path):
     return path
 
 
+def cost(scratch, times=1):
+    rows = read_manifest(DATA / "an4-train.jsonl") * int(times)
+    lines = (json.dumps({"audio": str(row.audio), "text": row.text}) for row in rows)
+    (manifest := scratch / "rows.jsonl").write_text("\n".join(lines))
+    train(manifest, scratch / "model", LEXICON, Recipe(), print)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+    print(f"training: {time.process_time():.0f} s of CPU, {megabytes} MB")
+
+
 def model_figures(scratch, model=None):
     if model is None:
-        train(DATA / "an4-train.jsonl", model := scratch / "model", LEXICON, Recipe(), print)
-        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-        print(f"training: {time.process_time():.0f} s of CPU, {megabytes} MB")
+        cost(scratch)
+        model = scratch / "model"
     takes = read_takes(DATA / "an4-test.jsonl")
     print(errors(model, takes))
     ngram = without_left_out(scratch / "fewer.lm")
@@ -95,4 +104,5 @@ def gains(scratch, step=1):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
-        {"model": model_figures, "gains": gains}[sys.argv[1]](Path(folder), *sys.argv[2:])
+        jobs = {"model": model_figures, "gains": gains, "cost": cost}
+        jobs[sys.argv[1]](Path(folder), *sys.argv[2:])

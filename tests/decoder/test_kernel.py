@@ -17,7 +17,8 @@ from decoder.settings import Settings, calibration_for
 from tests.decoder.plain_decoder import decode
 from wfst import tree
 from wfst.arrays import from_arrays, to_fst
-from wfst.compile import compile_grammar
+from wfst.compile import with_sounds
+from wfst.language import grammar_to_g
 
 FRAMES = 60
 CLOSED = (Mark.VISIT, Mark.REPEAT, Mark.SWAPPED)
@@ -64,7 +65,7 @@ def triphone_topology():
 def network_for(kind):
     topology = NeuralModel.topology if kind == "ctc" else triphone_topology()
     model = SimpleNamespace(name=kind, identity=kind, lexicon=None, topology=topology)
-    return Network(compile_grammar(GRAMMAR, model), topology), topology
+    return Network(with_sounds(grammar_to_g(GRAMMAR), model), topology), topology
 
 
 def random_ratios(topology, seed):

@@ -1,5 +1,6 @@
 """What is heard and what is ignored, on scripted speech. Text must mean the same."""
 
+import numpy as np
 import pytest
 
 from earmark import Landmark, NoInput, NoMatch, Utterance
@@ -41,6 +42,8 @@ HOME_CASES = {
     "red go home": [("home", {})],
     "er water um the lawn": [("water", {})],
     "never water the lawn": [],
+    "i can't unlock the door": [],
+    "he didn't water the lawn": [],
     "don't unlock the door": [],
     "please do not ever unlock the door": [],
     "water the lawn don't unlock the door": [("water", {})],
@@ -123,6 +126,23 @@ def test_strict_takes_whole_sentences_only(scripted, script, heard):
 
 def test_good_words_do_not_pay_for_one_that_is_clearly_another(scripted):
     assert meanings(hear(scripted(HOME), say("unlock the car", clarity=12))) == []
+
+
+def test_length_alone_makes_no_command_of_noise(scripted):
+    """Where the network is unsure, any sentence fits about as well as the background."""
+    rng = np.random.default_rng(0)
+    text = "can i get a large dark roast cappuccino with almond milk"
+    takes = [say(text, clarity=1.5, noise=1.5, rng=rng) for _ in range(10)]
+    assert not any(utterances(hear(scripted("coffee"), take)) for take in takes)
+
+
+def test_a_slot_with_a_close_rival_is_tentative_in_good_time(scripted):
+    grammar = "lists:\n  x: [bat, pat]\n"
+    grammar += "intents:\n  a: {sentences: ['show me a {x} tomorrow morning after breakfast']}\n"
+    events = hear(scripted(grammar), say("show me a bat tomorrow morning after breakfast"))
+    first, last = (e for e in events if isinstance(e, Landmark) and e.name == "x")
+    assert (first.status, last.status) == ("tentative", "committed")
+    assert first.decided_at - first.end < 0.5 < last.decided_at - last.end
 
 
 def test_slots_are_reported_while_the_order_is_spoken(scripted):

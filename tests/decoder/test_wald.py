@@ -5,6 +5,7 @@ import pytest
 
 import earmark
 from decoder.settings import Settings
+from earmark import Landmark
 from tests.scripted import hear, say, utterances
 
 GRAMMAR = """
@@ -77,7 +78,8 @@ def test_the_order_weighs_rivals(scripted):
 
     def early_decisions(order):
         recognizer = scripted(grammar, order=order, false_accept=0.2)
-        results = [result for take in takes for result in utterances(hear(recognizer, take))]
-        return sum(result.landmarks[1].decided_at < result.end for result in results)
+        events = [event for take in takes for event in hear(recognizer, take)]
+        marks = [event for event in events if isinstance(event, Landmark) and event.name == "x"]
+        return sum(m.status == "committed" and m.decided_at < m.end + 1 for m in marks)
 
     assert early_decisions(8) > early_decisions(1)
