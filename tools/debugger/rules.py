@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from decoder import kernel
 
 # They are compiled only to be inlined, so Python cannot call them as they are.
-_PLAIN: dict[str, Any] = dict(vars(kernel))
+# NumPy's `max` and `min` let a rule for one record take whole arrays.
+_PLAIN: dict[str, Any] = vars(kernel) | {"max": np.maximum, "min": np.minimum}
 _PLAIN |= {
     name: FunctionType(value.py_func.__code__, _PLAIN)
     for name, value in _PLAIN.items()
