@@ -1,11 +1,12 @@
 from itertools import pairwise, product
 
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from earmark.training.forward_backward import align
-from earmark.training.transcripts import END, START, phone_network
+from earmark.training.transcripts import END, NOISE, START, phone_network, spoken_words
 from earmark.training.transforms import decorrelation, discriminants
 from earmark.training.tying import tie
 
@@ -94,3 +95,18 @@ def test_tying_splits_only_where_context_matters_and_covers_unseen_contexts():
     first = units[table[3, 1:, 1, 0], 0]
     assert first[0] == first[1] != first[2] == first[3]
     assert (parents[units[table]] // 3 == np.arange(5)[:, None, None]).all()
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("„Schön“ (schön) schön… schon", "schön schön schön schon"),
+        ("scho\u0308n café", "schön cafe\u0301"),
+        ("schön,schon schön—door (c\u2019était)", "schön schon schön door c'était"),
+        ("[door slams] door [cough], <sil>. ++um++", f"{NOISE} door {NOISE} {NOISE}"),
+        ("<s> Door, 2% </s>", "door two percent"),
+    ],
+)
+def test_punctuation_and_the_coding_of_accents_change_no_word(text, words):
+    known = "schön schon cafe\u0301 c'était door slams cough two percent"
+    assert spoken_words(text, dict.fromkeys(known.split(), ())) == words.split()

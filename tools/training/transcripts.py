@@ -1,6 +1,8 @@
 """A transcript as a network of phones in context: every pronunciation, with optional pauses."""
 
 import re
+import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
 
@@ -17,7 +19,8 @@ type Ways = list[tuple[int, ...]]
 SILENCE, NOISE = "SIL", "+NSN+"
 START, END = -1, -2  # The ends of a network, in its arcs
 _MAX_PRONUNCIATIONS = 8
-_NOISE_MARK = re.compile(r"\[.+\]|<.+>|\+\+.+\+\+")
+# A mark may hold spaces, as [door slams] does, and have punctuation around it.
+_MARK = re.compile(r"(?<!\w)(\[[^][]+\]|<[^<>\s][^<>]*>|\+\+[^+]+\+\+)(?!\w)")
 _SILENCE_MARKS = "<s>", "</s>", "<sil>", "[silence]"
 
 
@@ -34,20 +37,35 @@ def spoken_words(text: str, lexicon: Lexicon) -> list[str]:
     """Return a transcript's words as the lexicon spells them; a mark like [cough] is `NOISE`."""
     words: list[str] = []
     missing: list[str] = []
-    for token in text.split():
-        if token.lower() in _SILENCE_MARKS:
+    for at, part in enumerate(_MARK.split(text)):
+        if at % 2:
+            words += [] if part.lower() in _SILENCE_MARKS else [NOISE]
             continue
-        if _NOISE_MARK.fullmatch(token):
-            words.append(NOISE)
-            continue
-        bare = re.sub(r"^\W+|[.,;:!?\"”»]+$", "", token.lower())
-        ways = (token.lower(),), (bare,), *readings(token)
-        if (way := next((w for w in ways if all(word in lexicon for word in w)), None)) is None:
-            missing.append(token)
-        words += way or ()
+        for token in part.split():
+            known = (way for way in _spellings(token) if all(word in lexicon for word in way))
+            if (way := next(known, None)) is None:
+                missing.append(token)
+            words += way or ()
     if missing:
         raise EarmarkError(f"not in the lexicon: {', '.join(map(repr, dict.fromkeys(missing)))}")
     return words
+
+
+def _spellings(token: str) -> Iterator[tuple[str, ...]]:
+    """Yield the words that a token may stand for, those nearest to what is written first."""
+    # An accent may be a character of its own, in the transcript or in the lexicon.
+    composed = unicodedata.normalize("NFC", token.lower())
+    for text in composed, unicodedata.normalize("NFD", composed):
+        yield (text,)
+        yield (re.sub(r"^\W+|[.,;:!?\"”»]+$", "", text),)
+        # `readings` drops accents along with punctuation, which can make another word.
+        if any(letter.isalpha() and not letter.isascii() for letter in composed):
+            marks = "".join(c for c in text if unicodedata.category(c)[0] == "P" and c not in "%&@")
+            plain = text.strip(marks).replace("\u2019", "'")
+            yield (text.strip(marks),)
+            yield (plain,)
+            yield tuple("".join(" " if c in marks and c != "'" else c for c in plain).split())
+    yield from readings(token)
 
 
 def phone_network(words: list[Ways], pause_count: int) -> Network:
