@@ -66,7 +66,9 @@ def test_interrupted_run_spares_the_old_model_and_resumes_to_the_same_result(
     assert (output / "model.npz").read_bytes() == (STORED_MODEL / "model.npz").read_bytes()
     monkeypatch.setattr(trainer.steps, "flat_start", interrupt)
     assert train(corpus, output) == 0
-    assert "resuming after step" in capsys.readouterr().err
+    before, after = capsys.readouterr().err.split("resuming after step")
+    assert "step 1/22 flat start" in before and "step 22/22" not in before
+    assert "flat start" not in after and "step 22/22" in after
     assert contents(output) == contents(corpus / "model")
     assert load_model(output) is not old
 

@@ -1,6 +1,7 @@
 """The two passes of training, from a manifest to a model's folder."""
 
 import os
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -77,6 +78,8 @@ def train(
         _require_enough(corpus, manifest)
         for number, name in list(enumerate(_SCHEDULE, 1))[checkpoint.steps_done :]:
             corpus.label = f"{number}/{len(_SCHEDULE)} {name}"
+            if not sys.stderr.isatty():  # A log gets no progress bar.
+                report(f"step {corpus.label}")
             if name == "checking transcripts":
                 assert checkpoint.hmms
                 checkpoint.unaligned = steps.misfits(corpus, checkpoint.hmms)
