@@ -64,14 +64,16 @@ def read_manifest(path: Path) -> list[Row]:
 
 
 def _row(line: str, place: str, folder: Path) -> Row:
+    record, cause = None, ""
     try:
         record = json.loads(line)
+    except json.JSONDecodeError as error:
+        cause = f" ({error.msg}: column {error.colno})" if line.lstrip().startswith("{") else ""
     except ValueError, RecursionError:
-        record = None
+        pass
     if not isinstance(record, dict):
-        raise EarmarkError(
-            f'{place}: expected one JSON object a line, like {{"audio": "a.wav", "text": "stop"}}'
-        )
+        example = '{"audio": "a.wav", "text": "stop"}'
+        raise EarmarkError(f"{place}: expected one JSON object a line, like {example}{cause}")
     given = {name.strip().lower(): value for name, value in record.items()}
     known = {name: given[name] for name in _FIELDS if given.get(name) is not None}
     for name, value in known.items():
