@@ -4,9 +4,10 @@ import asyncio
 import contextlib
 import json
 import os
+import re
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -69,11 +70,11 @@ class LiveGrammar:
                 self.recognizer = await asyncio.to_thread(self._load, graph, {})
         except (EarmarkError, OSError) as error:
             self.error = str(error)
-            return
-        self.version, self.error, self._files = self.version + 1, None, files
+        else:
+            self.version, self.error, self._files = self.version + 1, None, files
         # A file that changed while it was being compiled keeps its old stamp.
         self._stamps = {
-            file: self._stamps.get(file, now) for file, now in self._stamp(files).items()
+            file: self._stamps.get(file, now) for file, now in self._stamp(self._files).items()
         }
 
     def _load(self, path: Path, lists: Mapping[str, Path]) -> Recognizer:
@@ -106,13 +107,22 @@ class LiveGrammar:
         stamps: Stamps = {}
         # A folder's own stamp shows that a file was added to it.
         folders = self._path.glob("**/") if self._path.is_dir() else ()
-        for file in (self._path, *folders, *self._lists.values(), *files):
+        for file in (self._path, *folders, *self._lists.values(), *files, *self._suspects()):
             try:
                 status = file.stat()
                 stamps[file] = status.st_ino, status.st_mtime_ns, status.st_size
-            except OSError:
+            except OSError, ValueError:
                 stamps[file] = None
         return stamps
+
+    def _suspects(self) -> Iterator[Path]:
+        """Yield files that could mend a broken grammar, as a new import is in no graph yet."""
+        if self.error is None:
+            return
+        if named := re.match(r"(.+?)(?::[0-9]+)*: ", self.error):
+            yield Path(named[1])
+        if self._path.suffix:
+            yield from self._path.parent.glob(f"*{self._path.suffix}")
 
 
 if __name__ == "__main__":

@@ -33,14 +33,14 @@ def test_a_changed_grammar_is_served_and_a_broken_one_is_not(tmp_path):
         assert intents(converse(early, PCM)) == ["orderDrink"]
 
 
-def reloaded(grammar):
+def reloaded(grammar, broken=False):
     async def follow():
         async with asyncio.timeout(120):
             await grammar.changed()
             await grammar.reload()
 
     asyncio.run(follow())
-    assert grammar.error is None
+    assert bool(grammar.error) == broken
     return grammar.recognizer
 
 
@@ -56,6 +56,18 @@ def test_an_imported_file_is_watched(tmp_path):
     recognizer = reloaded(grammar)
     assert recognizer.parse("paint it green")
     assert recognizer.settings.strict
+
+
+def test_mending_a_new_import_is_noticed(tmp_path):
+    rules = "#JSGF V1.0; grammar main; public <paint> = paint it red;"
+    (main := tmp_path / "main.gram").write_text(rules)
+    grammar = LiveGrammar(str(main), "sphinx", {}, {"strict": True})
+    main.write_text(rules.replace("public", "import <parts.hue>; public").replace("red", "<hue>"))
+    reloaded(grammar, broken=True)
+    (parts := tmp_path / "parts.gram").write_text("#JSGF V1.0; grammar parts; public <hue> = (;")
+    reloaded(grammar, broken=True)
+    parts.write_text("#JSGF V1.0; grammar parts; public <hue> = green;")
+    assert reloaded(grammar).parse("paint it green")
 
 
 def test_a_folder_and_a_list_are_watched(tmp_path):
