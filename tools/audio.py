@@ -94,10 +94,14 @@ def open_audio(
 
 
 def read_audio(
-    source: str | Path | bytes, sample_rate: int | None = None, *, name: str | None = None
+    source: str | Path | bytes,
+    sample_rate: int | None = None,
+    *,
+    name: str | None = None,
+    raw_rate: int = 16_000,
 ) -> tuple[Samples, int]:
     """Return a whole recording's most speech-like track and its rate, resampled if one is given."""
-    with open_audio(source, name=name) as audio:
+    with open_audio(source, name=name, raw_rate=raw_rate) as audio:
         tracks, rate = audio.read().T, audio.sample_rate
     best = tracks[0] if len(tracks) == 1 else max(tracks, key=lambda x: _syllabic_depth(x, rate))
     return resample(best, rate, sample_rate or rate), sample_rate or rate

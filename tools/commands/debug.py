@@ -21,6 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--expect", metavar="TEXT", help="what was said; the report tells why that reading lost"
     )
+    options.add_raw_rate(parser)
     options.add_settings(parser)
 
 
@@ -34,7 +35,7 @@ def run(args: Namespace) -> int:
     from ..debugger.trace import trace
     from ..recording import event_json
 
-    samples, rate = read_audio(args.audio)
+    samples, rate = read_audio(args.audio, raw_rate=args.sample_rate)
     if not 0 < len(samples) <= MAX_DURATION_S * rate:
         raise AudioError(
             f"{args.audio}: lasts {len(samples) / rate:,.0f} s, and a report needs some audio, "

@@ -34,16 +34,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="store_true",
         help="print one recording's events as they are decided, one JSON object each",
     )
-    parser.add_argument(
-        "--sample-rate",
-        metavar="HZ",
-        type=options.positive_integer,
-        default=16_000,
-        help="of raw 16-bit mono, on standard input or in .raw and .pcm files (default 16000)",
-    )
-    parser.add_argument(
-        "--nbest", metavar="N", type=options.positive_integer, help="add up to N alternatives"
-    )
+    options.add_raw_rate(parser)
+    options.add_nbest(parser)
     parser.add_argument(
         "--word-graphs",
         dest="word_graph_folder",

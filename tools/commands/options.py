@@ -46,6 +46,22 @@ def add_lists(parser: ArgumentParser) -> None:
     )
 
 
+def add_raw_rate(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--sample-rate",
+        metavar="HZ",
+        type=positive_integer,
+        default=16_000,
+        help="of raw 16-bit mono, on standard input or in .raw and .pcm files (default 16000)",
+    )
+
+
+def add_nbest(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--nbest", metavar="N", type=positive_integer, help="add up to N alternatives"
+    )
+
+
 def add_meaning(parser: ArgumentParser) -> None:
     """Add the options that apply to text as well as to speech."""
     group = parser.add_argument_group("meaning")

@@ -51,9 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=120,
         help="drop a client that stalls for this long (default %(default)s)",
     )
-    parser.add_argument(
-        "--nbest", metavar="N", type=options.positive_integer, help="add up to N alternatives"
-    )
+    options.add_nbest(parser)
     options.add_settings(parser)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import soundfile
 
+from earmark.audio import read_audio
 from earmark.cli import main
 from earmark.debugger import sound
 
@@ -116,6 +117,14 @@ def test_a_moment_of_silence_without_graphviz_still_gives_a_page(debug, tmp_path
     assert page.inner_text("#results") == "No command"
     assert "Under the threshold" in page.inner_text("#verdict")
     assert "needs the extra 'draw'" in page.inner_text("#omissions")
+
+
+def test_raw_samples_are_heard_at_the_given_rate(clip, tmp_path, capsys):
+    speech, rate = read_audio(clip, 8000)
+    soundfile.write(raw := tmp_path / "call.raw", speech, rate, "PCM_16")
+    options = "--sample-rate", "8000", "-o", str(tmp_path / "r.html")
+    assert main(["debug", "coffee", str(raw), *options]) == 0
+    assert 'size="large"' in capsys.readouterr().out
 
 
 def test_the_spectrogram_puts_a_tone_at_its_time_and_above_a_lower_one():
