@@ -96,12 +96,9 @@ def _run_in_pools(job: Job, items: Sequence[Item], workers: int) -> Iterator[Rec
 
 def _run_in_pool(job: Job, items: Sequence[Item], workers: int) -> Iterator[Record]:
     import multiprocessing
-    import threading
     from concurrent.futures import ProcessPoolExecutor
 
-    # A fork starts at once and shares the model's memory, but is safe only without threads.
-    can_fork = sys.platform == "linux" and threading.active_count() == 1
-    context = multiprocessing.get_context("fork" if can_fork else "spawn")
+    context = multiprocessing.get_context("fork" if _can_fork() else "spawn")
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, context, _start_worker, (job,))
     try:
@@ -115,6 +112,12 @@ def _run_in_pool(job: Job, items: Sequence[Item], workers: int) -> Iterator[Reco
         raise
     finally:
         pool.shutdown()
+
+
+def _can_fork() -> bool:
+    """A fork starts at once and shares the model's memory, but is safe only without threads."""
+    # `threading` does not know of the threads that native libraries start.
+    return sys.platform == "linux" and len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
 def _start_worker(job: Job) -> None:

@@ -25,6 +25,13 @@ sys.modules["pynini"] = None
 from distributed.cli.dask_worker import main
 main()
 """
+BESIDE_A_NATIVE_THREAD = """
+import faulthandler
+from earmark.batch import _can_fork
+alone = _can_fork()
+faulthandler.dump_traceback_later(600)  # Its watchdog is a thread that `threading` does not count
+print(alone, _can_fork())
+"""
 
 
 class DiesOnOneFile(Decode):
@@ -70,6 +77,13 @@ def test_little_audio_starts_no_process_and_much_does(job, items, monkeypatch):
         assert len(multiprocessing.active_children()) == processes
         records.close()
         assert not multiprocessing.active_children()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="workers are forked only on Linux")
+def test_workers_are_forked_only_from_a_process_without_threads():
+    command = [sys.executable, "-c", BESIDE_A_NATIVE_THREAD]
+    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
+    assert subprocess.check_output(command, env=environment).split() == [b"True", b"False"]
 
 
 def test_a_file_that_kills_its_worker_costs_only_itself(job, items, expected):
