@@ -17,6 +17,7 @@ type Lexicon = Mapping[str, Sequence[Phones]]
 
 DATA = Path(__file__).parent / "data"
 ENGLISH_FILE = DATA / "lexicon.npz"
+_HEADING = re.compile(r"(words?|spelling) (phone(me)?s|pronunciations?|transcription)", re.I)
 _KIND, _VERSION = "lexicon", 1
 _CODES = {phone: chr(ord("A") + index) for index, phone in enumerate(PHONES)}
 _DECODED = {code: phone for phone, code in _CODES.items()}
@@ -64,11 +65,16 @@ def read_lexicon(path: Path) -> dict[str, tuple[Phones, ...]]:
     """
     entries: list[tuple[str, Phones]] = []
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        fields = re.split(r"(?:^|\s)(?:#(?:\s|$)|;;;)", line, maxsplit=1)[0].split()
-        if not fields:
+        entry = re.split(r"(?:^|\s)(?:#(?:\s|$)|;;;)", line, maxsplit=1)[0].strip()
+        cells = [re.sub(r'^"(.*)"$', r"\1", cell) for cell in re.split(r" *\t\s*", entry)]
+        fields = " ".join(cells).split()
+        if not fields or (not entries and _HEADING.fullmatch(" ".join(fields))):
             continue
         word, *phones = fields
-        if not phones or re.search("[,;]", word[1:]) or not "".join(fields).isprintable():
+        legible = re.sub("[\u200c\u200d]", "", "".join(fields)).isprintable()  # Persian joiners
+        if len(cells) > 2 and " " in cells[1]:
+            raise GrammarError(f"{path}:{number}: a column follows the phones; remove it")
+        if not phones or re.search("[,;]", word[1:]) or not legible:
             raise GrammarError(
                 f"{path}:{number}: expected a word and its phones with spaces between,"
                 f" found {line.strip()[:60]!r}"

@@ -25,7 +25,9 @@ def pronounce(
     """
     own = dict(own_lexicon or {})
     for accented in [word for word in own if not word.isascii()]:
-        own.setdefault(" ".join(readings(accented)[0]), own[accented])
+        # A grammar's words have lost their accents, so "schon" may also stand for "schön".
+        plain = " ".join(readings(accented)[0])
+        own[plain] = tuple(dict.fromkeys((*own.get(plain, ()), *own[accented])))
     allowed = {phone for ways in own.values() for way in ways for phone in way} or set(PHONES)
     found: dict[str, tuple[Phones, ...]] = {}
     unknown: list[str] = []

@@ -76,3 +76,22 @@ def test_bad_lexicons(tmp_path, text, cause):
     (tmp_path / "bad").write_text(text)
     with pytest.raises(GrammarError, match=cause):
         read_lexicon(tmp_path / "bad")
+
+
+def test_a_lexicon_from_a_spreadsheet_reads_like_the_plain_one(tmp_path):
+    (path := tmp_path / "words.tsv").write_text('Word\tPhones\n"go"\t"G OW1"\nno\tN\tOW1\t\n')
+    assert read_lexicon(path) == {"go": (("G", "OW"),), "no": (("N", "OW"),)}
+    path.write_text("go\tG OW\tverb\n")
+    with pytest.raises(GrammarError, match=r"words\.tsv:1: a column follows"):
+        read_lexicon(path)
+
+
+def test_a_persian_word_may_hold_a_non_joiner(tmp_path):
+    word = "\u0645\u06cc\u200c\u0631\u0648\u0645"
+    (path := tmp_path / "words.dic").write_text(f"{word} m i r a v a m\n")
+    assert list(read_lexicon(path)) == [word]
+
+
+def test_words_that_differ_only_in_an_accent_are_both_heard():
+    own = {"schon": (("S", "o", "n"),), "schön": (("S", "2", "n"),)}
+    assert pronounce(["schon"], {}, own)[0] == {"schon": (*own["schon"], *own["schön"])}
