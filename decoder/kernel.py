@@ -104,9 +104,9 @@ def _edge_price(rules: Record, talk: float) -> float:
 
 
 @_inlined
-def _handicap(price: float, most: float) -> float:
-    """Among readings, talk at an edge counts for less, or words would be invented to cover it."""
-    return price if price == np.inf else min(price, most)
+def _handicap(price: float, talk: float, most: float) -> float:
+    """Among readings, talk at an edge has a limit, or words would be invented to cover it."""
+    return price if price == np.inf else min(talk, most)
 
 
 @_inlined
@@ -123,7 +123,7 @@ def _pooled(link: Record, rules: Record) -> float:
 @_inlined
 def _judge(ending: Record, link: Record, rules: Record) -> None:
     price = _edge_price(rules, ending.tail)
-    ending.net = ending.score - _handicap(price, rules.tail_handicap)
+    ending.net = ending.score - _handicap(price, ending.tail, rules.tail_handicap)
     ending.ratio = _pooled(link, rules) - price
 
 
@@ -311,7 +311,7 @@ def _begin_trial(
             base = max(best - rules.chain_cost, _float(0))
             talk = min(lead, ending.tail) if owed > 0 else lead
     price = _edge_price(rules, talk)
-    score = base - _handicap(price, rules.lead_handicap)
+    score = base - _handicap(price, talk, rules.lead_handicap)
     if not score > _NEVER:
         return
     index = _claim(tokens, table, status, rules, _int(rules.start_state), _int(0),

@@ -13,10 +13,10 @@ from .slots import outputs_of
 NEGATION_REACH_S = 2.2
 # A pause this long makes "no" an interjection, as a comma does.
 _COMMA_S = 0.25
+# Nothing before a question negates it: "never mind, can I get a latte".
+_QUESTIONS = frozenset({"can", "could", "how", "may", "what", "what's", "would"})
 # Neither "no" nor "not" can negate a command that begins with one of these.
-_NOT_AFTER_NO = frozenset(
-    {"can", "could", "how", "i", "i'd", "i'll", "i'm", "let's", "may", "what", "what's", "would"}
-)
+_NOT_AFTER_NO = _QUESTIONS | {"i", "i'd", "i'll", "i'm", "let's"}
 
 
 class Step(NamedTuple):
@@ -160,7 +160,8 @@ def _open_with(said: Said, cue: _Cue, first_word: Step) -> None:
         said.after_no = cue.is_no()
         interjection = cue.stands_apart(first_word) or first_word.label in _NOT_AFTER_NO
         unfit = [word.label for word in cue.words] == ["not"] and first_word.label in _NOT_AFTER_NO
-        said.negated = not (unfit or (said.after_no and interjection))
+        asks = first_word.label in _QUESTIONS
+        said.negated = not (asks or unfit or (said.after_no and interjection))
 
 
 def _add_slot(said: Said, slot: Phrase, cue: _Cue | None, in_aside: bool) -> None:

@@ -17,7 +17,7 @@ PATIENCE_S = 2.2
 _BROKEN_WORD_S = 0.5
 _REPEAT_COST = 4.0
 _STRICT_EDGE = 6.0
-_LEAD_HANDICAP, _TAIL_HANDICAP = 4.0, 7.0
+_LEAD_HANDICAP, _TAIL_HANDICAP = 4.0, 11.0
 _CHAIN_COST = 8.0
 _DICTATION_COST = 6.0
 _VISIT_BEAM = 6.0
@@ -57,8 +57,8 @@ def make_rules(
         "rival_beam": settings.accept_above + (12 if settings.nbest else 3),
         "visit_beam": _VISIT_BEAM,
         "edge_cost": calibration.edge_cost,
-        "lead_handicap": np.inf if transcribe else _LEAD_HANDICAP,
-        "tail_handicap": np.inf if transcribe else _TAIL_HANDICAP,
+        "lead_handicap": _LEAD_HANDICAP,
+        "tail_handicap": _TAIL_HANDICAP,
         "cue_floor": calibration.cue_floor,
         "chain_cost": _CHAIN_COST,
         "strict_edge": _STRICT_EDGE if settings.strict else np.inf,
@@ -91,7 +91,8 @@ def make_rules(
         rules |= {"broken_word_frames": _FOREVER, "isolation": 0}
         rules |= {"length_credit": 0, "short_credit": 0, "weak_word": 0, "dictation_cost": 0}
         rules |= {"accept_above": -np.inf if transcribe else 0}
-        rules |= {"edge_cost": np.inf if transcribe else 0}
+        edges = ("edge_cost", "lead_handicap", "tail_handicap")
+        rules |= dict.fromkeys(edges, np.inf if transcribe else 0)
     return np.array([tuple(rules[name] for name in RULES.names or ())], RULES)
 
 

@@ -83,7 +83,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--every", type=int, default=1, help="take one recording in N")
     every = parser.parse_args().every
-    counts, delays = defaultdict(Counter), defaultdict(list)
+    counts, delays, results = defaultdict(Counter), defaultdict(list), defaultdict(list)
     for grammar, cases in ((COFFEE, orders), ("organizer", requests)):
         recognizers = [
             earmark.Recognizer(grammar, clock=lambda: NOW, **s) for s in SYSTEMS.values()
@@ -99,6 +99,10 @@ def main():
                 delays[condition, system] += [
                     m.decided_at - ends[m.name] for m in marks if m.name in ends
                 ]
+                if marks and ends and (condition, system) == ("coffee, plain", "detection"):
+                    kind = "more can follow" if heard[0].expected else "nothing can follow"
+                    for each in (kind, "all"):
+                        results[each].append(heard[0].decided_at - max(ends.values()))
     print("| Speech | System | Takes | Objects right | Exactly right | Median slot latency |")
     print("|---|---|--:|--:|--:|--:|")
     for (condition, system), count in sorted(counts.items()):
@@ -106,6 +110,10 @@ def main():
         latency = f"{np.median(delay):.2f} s" if (delay := delays[condition, system]) else ""
         figures = f"{count['takes']} | {accuracy:.1%} | {exact:.1%} | {latency}"
         print(f"| {condition} | {system} | {figures} |")
+    slowest = np.percentile(delays["coffee, plain", "detection"], 95)
+    print(f"\nPlain orders, 95th percentile of slot latency: {slowest:.2f} s")
+    for kind, delay in results.items():
+        print(f"Median wait for the result, {kind}: {np.median(delay):.2f} s of {len(delay)}")
 
 
 if __name__ == "__main__":

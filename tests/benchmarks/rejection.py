@@ -12,8 +12,9 @@ from pathlib import Path
 import numpy as np
 
 import earmark
+from earmark.audio import read_audio
 from earmark.evaluation.trials import Condition, Noise
-from tests.benchmarks.speech import COFFEE, DATA, RATE, audio, hear_with_each, rows
+from tests.benchmarks.speech import COFFEE, DATA, RATE, audio, hear_with_each, rows, stray_speech
 
 WORDS = ("down", "go", "left", "no", "right", "stop", "up", "yes")
 WORD_SETS = (WORDS[:4], WORDS[4:], WORDS[::2], WORDS[1::2], WORDS)
@@ -26,20 +27,29 @@ def word_grammar(folder, words):
     return path
 
 
+def not_commands(every):
+    for name in ("unrelated", "held-out"):
+        yield from ((name, audio(row)) for row in rows(name)[::every])
+    for name in ("kitchen.flac", "train/coffee-shop.opus", "train/city.opus"):
+        yield "noise and babble", read_audio(DATA / "noise" / name, RATE)[0]
+    rng = np.random.default_rng(0)
+    for voices in [2, 3, 4, 6] * (15 // every):
+        yield "noise and babble", sum(stray_speech(8, 0.03, rng) for _ in range(voices))
+
+
 def false_commands(folder, every):
     grammars = {"the Rhino coffee grammar": COFFEE, "`coffee`": "coffee", "`home`": "home"}
     grammars |= {"`organizer`": "organizer", "eight single words": word_grammar(folder, WORDS)}
     recognizers = [earmark.Recognizer(grammar) for grammar in grammars.values()]
     found, seconds = Counter(), Counter()
-    for name in ("unrelated", "held-out"):
-        for row in rows(name)[::every]:
-            seconds[name] += len(samples := audio(row)) / RATE
-            for grammar, heard in zip(grammars, hear_with_each(recognizers, samples), strict=True):
-                found[grammar, name] += len(heard)
-    sets = [f"{n}: {len(rows(n)[::every])} sentences, {s / 3600:.1f} h" for n, s in seconds.items()]
-    print(f"| False commands | {' | '.join(sets)} |\n|---|--:|--:|")
+    for name, samples in not_commands(every):
+        seconds[name] += len(samples) / RATE
+        for grammar, heard in zip(grammars, hear_with_each(recognizers, samples), strict=True):
+            found[grammar, name] += len(heard)
+    sets = [f"{name}, {length / 60:.0f} min" for name, length in seconds.items()]
+    print(f"| False commands | {' | '.join(sets)} |\n|---|" + "--:|" * len(sets))
     for grammar in grammars:
-        print(f"| {grammar} | {found[grammar, 'unrelated']} | {found[grammar, 'held-out']} |")
+        print(f"| {grammar} | {' | '.join(str(found[grammar, name]) for name in seconds)} |")
 
 
 def single_words(folder, every):

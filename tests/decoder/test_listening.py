@@ -70,6 +70,7 @@ COFFEE_CASES = {
     "can i get a large what do they call it latte": LARGE,
     "can i get a large 1.0 latte": LARGE,
     "can i get a large large latte": LARGE,
+    "never mind can i get a large latte": LARGE,
     "can i get a small no a large latte": LARGE,
     "can i get a small sorry large latte": LARGE,
     "can i get a small latte no large": LARGE,
