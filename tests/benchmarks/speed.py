@@ -43,12 +43,12 @@ class Benchmark:
         self.writes = share == 1 and set(cases) == set(CASES)
 
     def _with_models(self, names):
-        return [(case, model) for case in map(self._case, names) for model in case.models]
+        return [(case, model) for case in map(self._case, names) for model in MODELS]
 
     def speech(self):
         rows, cpu = [], {}
         for case in map(self._case, self._names):
-            systems = {SYSTEMS[model]: case.earmark(model) for model in case.models}
+            systems = {SYSTEMS[model]: case.earmark(model) for model in MODELS}
             systems[PEER] = case.pocketsphinx()
             heard, spent = defaultdict(list), dict.fromkeys(systems, 0)
             for hear in systems.values():
@@ -60,7 +60,7 @@ class Benchmark:
             cpu[case.name] = spent
             print(f"{case.name}: done after {time.process_time():.0f} s of CPU", file=sys.stderr)
             cells = [
-                f"{ms(spent[name])} ({case.word_errors(heard[name]):.0%})" if name in spent else ""
+                f"{ms(spent[name])} ({case.word_errors(heard[name]):.0%})"
                 for name in SYSTEMS.values()
             ]
             shares = [f"{spent[name] / spent[PEER]:.2f}" for name in systems if name != PEER]

@@ -20,7 +20,6 @@ from wfst.lexicon import english
 from wfst.readers import read_grammar
 
 MODELS = ("neural", "sphinx")
-LARGE_GRAMMAR_MODELS = ("neural",)  # Triphones take too long to compile for these grammars
 DIRECTIONS = ("up", "down", "left", "right")
 HOME_COMMANDS = (
     "turn on the front lamp", "turn off the back fan", "open the corner blinds",
@@ -37,7 +36,6 @@ class Case:
     takes: list[tuple[np.ndarray, list[str]]]  # Samples, and the words in them
     lists: dict = field(default_factory=dict)
     context: dict | None = None
-    models: tuple[str, ...] = MODELS
 
     @property
     def seconds(self):
@@ -104,9 +102,7 @@ def coffee(share):
 def home(share):
     takes = _synthetic(HOME_COMMANDS[:: round(1 / share)])
     lists, context = home_assistant.LISTS, home_assistant.CONTEXT
-    return Case(
-        "Home Assistant", home_assistant.GRAMMAR, takes, lists, context, LARGE_GRAMMAR_MODELS
-    )
+    return Case("Home Assistant", home_assistant.GRAMMAR, takes, lists, context)
 
 
 def names(share):
@@ -117,7 +113,7 @@ def names(share):
     book = [f"{rng.choice(words[:2000])} {rng.choice(words[2000:])}" for _ in range(count)]
     takes = _synthetic(f"call {name}" for name in book[: round(12 * share)])
     grammar = _grammar("call", "call {name}")
-    return Case(f"{count:,} names", grammar, takes, {"name": book}, models=LARGE_GRAMMAR_MODELS)
+    return Case(f"{count:,} names", grammar, takes, {"name": book})
 
 
 def dictation(share):

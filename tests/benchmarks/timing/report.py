@@ -35,7 +35,7 @@ def plot(cpu):
         figure = Figure(figsize=(7, 4), layout="constrained")
         axes = figure.subplots()
         for place, system in enumerate(systems):
-            values = np.array([each.get(system, np.nan) for each in cpu.values()])
+            values = np.array([each[system] for each in cpu.values()])
             rows = np.arange(len(cpu)) + (place - 1) / 4
             bars = axes.barh(rows, 1000 * values, 1 / 4, label=system)
             axes.bar_label(bars, list(map(ms, values)), padding=3, fontsize="small")
