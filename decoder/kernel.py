@@ -244,7 +244,7 @@ def _follow_labels(
                     meaning = number
                 elif label.telling:
                     meaning = _mix(meaning, number)
-            if not score >= best - rules.beam:
+            if not score >= best - (rules.ngram_beam if before.in_ngram else rules.beam):
                 continue
 
             linked = kind != PASS and kind != VISIT
@@ -252,7 +252,10 @@ def _follow_labels(
                 if status.links == len(links):
                     continue
                 link = _draft_link(links, status, token, number, kind, score)
-                if kind == CALL:
+                if number == RETURN:
+                    link.in_ngram = False
+                elif kind == CALL:
+                    link.in_ngram = labels[number].dictates
                     link.phrase, link.opened = _mix(0, number), token.score - before.base
                     link.filled |= labels[number].slot_bit
                 elif kind == DICTATED and not before.dictating:
@@ -320,7 +323,7 @@ def _begin_trial(
         return
     link = links[status.links]
     link.previous, link.label, link.length, link.phrase, link.filled = previous, BEGIN, 0, 0, 0
-    link.sounds, link.dictating = 0, False
+    link.sounds, link.dictating, link.in_ngram = 0, False, False
     link.frame = link.start = link.word_frame = link.gain_frame = status.frame
     link.base, link.evidence, link.peak = base, score - base, _NEVER
     link.heard, link.free, link.opened = 0, price + score - base, 0
@@ -422,12 +425,13 @@ def _consume_frame(
         token = old[_at(source)]
         link = links[_at(token.link)]
         later = link.start >= status.later_from
-        if token.score < (old_best_later if later else old_best) - beam:
+        width = min(beam, rules.ngram_beam) if link.in_ngram else beam
+        if token.score < (old_best_later if later else old_best) - width:
             continue
         if _timed_out(token, link, status, rules):
             continue
         floor = _floor(token, link, rules)
-        cutoff = (max(best_later, sure_later) if later else max(best, sure)) - beam
+        cutoff = (max(best_later, sure_later) if later else max(best, sure)) - width
         for position in range(
             states[_at(token.state)].emitting, states[_at(token.state + 1)].first
         ):

@@ -15,7 +15,7 @@ from .labels import GAPS, RETURN, SLIGHT_WORDS, TOP, Label, Mark, Role
 from .records import LABEL, STATE
 from .settings import calibration_for
 
-type Description = tuple[int, int, int, int, bool]  # A LABEL record
+type Description = tuple[int, int, int, int, bool, bool]  # A LABEL record
 
 MAX_STATES = 2**29  # A return state must fit its place in a token's stack
 
@@ -131,9 +131,10 @@ class Network:
         bit = 0
         if kind == kernel.CALL and mark[2] is not None and not mark[3]:
             bit = 1 << self._slot_numbers.setdefault(mark[2], len(self._slot_numbers)) % 63
-        return kind, callee, bit, 0, kind in (kernel.CALL, kernel.NOTE, kernel.FORMS)
+        dictates = mark[0] == Mark.CALL and self.graph.pieces[mark[1]].role == Role.DICTATION
+        return kind, callee, bit, 0, dictates, kind in (kernel.CALL, kernel.NOTE, kernel.FORMS)
 
 
 def _describe_word(role: Role, word: str) -> Description:
     kind = _WORD_KINDS.get(role, kernel.SLIGHT if word in SLIGHT_WORDS else kernel.CONTENT)
-    return kind, -1, 0, 0, role in (Role.VALUES, Role.TYPED) and word != "the"
+    return kind, -1, 0, 0, False, role in (Role.VALUES, Role.TYPED) and word != "the"

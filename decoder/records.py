@@ -15,6 +15,7 @@ LABEL = _record(
     callee="i4",  # The start state of the piece that it calls, or -1
     slot_bit="i8",  # For a slot that a second mention would replace
     sounds="i4",  # A word's phones
+    dictates="?",  # It calls an N-gram
     telling="?",  # Paths that differ in this label differ in meaning
 )
 
@@ -45,6 +46,7 @@ LINK = _record(
     free="f4",  # The part that says nothing of the command: dictation, fillers, edges
     peak="f4",
     sounds="i4",  # The phones of its tested words
+    in_ngram="?",  # A dictated slot is open
     dictating="?",  # Its last word was dictated
     opened="f4",  # The evidence where the current slot began
 )
@@ -69,6 +71,7 @@ RULES = _record(
     beam="f4",
     rival_beam="f4",
     visit_beam="f4",  # Only hypotheses this near the best listen for fillers and asides
+    ngram_beam="f4",  # In place of `beam` inside a dictated slot, where most tokens would be
     edge_cost="f4",
     lead_handicap="f4",
     tail_handicap="f4",

@@ -56,6 +56,7 @@ def make_rules(
         "beam": settings.beam or calibration.beam,
         "rival_beam": settings.accept_above + (12 if settings.nbest else 3),
         "visit_beam": _VISIT_BEAM,
+        "ngram_beam": settings.beam or calibration.transcript_beam,
         "edge_cost": calibration.edge_cost,
         "lead_handicap": _LEAD_HANDICAP,
         "tail_handicap": _TAIL_HANDICAP,
@@ -80,7 +81,7 @@ def make_rules(
         "transcribe": transcribe,
     }
     if transcribe:
-        rules["beam"] = settings.beam or calibration.transcript_beam
+        rules["beam"] = rules["ngram_beam"]
         rules["rival_beam"] = calibration.graph_beam
         # An N-gram reaches the limit in most frames, so this sets its cost.
         rules["max_tokens"] = settings.max_tokens // 2

@@ -77,7 +77,7 @@ class Calibration:
     word_slack: float  # How much of it is let off
     word_floor: float  # A content word's least evidence, as a share of ln B
     beam: float
-    transcript_beam: float  # In place of `beam`, where an N-gram explains every frame
+    transcript_beam: float  # In place of `beam`, inside an N-gram
     graph_beam: float  # Of a finished word graph
     grammar_weight: float  # On a grammar's costs
     language_weight: float  # On an N-gram's costs
