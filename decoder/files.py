@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from tokenize import TokenError
 from typing import IO, TYPE_CHECKING, Any
 
 from .errors import EarmarkError, GrammarError, GraphError
@@ -95,7 +96,7 @@ def load_archive(
         raise error(f"{path}: {cause.strerror}") from None
     except (
         zipfile.BadZipFile, zlib.error, OSError, EOFError, KeyError, MemoryError, RuntimeError,
-        SyntaxError, TypeError, ValueError,
+        SyntaxError, TokenError, TypeError, ValueError,
     ) as cause:  # fmt: skip
         raise error(f"{path}: damaged, or not a {kind} ({cause})") from None
     return header, arrays

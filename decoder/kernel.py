@@ -113,10 +113,12 @@ def _handicap(price: float, talk: float, most: float) -> float:
 def _pooled(link: Record, rules: Record) -> float:
     """Return the log ratio of a command so far, before any price for talk just after it.
 
-    A very short command has too few phones to earn much, so it is given credit for them.
+    The background is dear, so that a badly spoken slot is kept. Then any talk earns a little for
+    each phone, which a long command must give back. A very short one cannot earn enough, and is
+    given credit.
     """
     credit = rules.short_credit * max(_SHORT_COMMAND - link.sounds, 0)
-    credit += rules.length_credit * max(link.sounds - _SHORT_COMMAND, 0)
+    credit -= rules.length_cost * max(link.sounds - _SHORT_COMMAND, 0)
     return link.evidence - link.free + rules.isolation + credit
 
 

@@ -64,7 +64,7 @@ def make_rules(
         "chain_cost": _CHAIN_COST,
         "strict_edge": _STRICT_EDGE if settings.strict else np.inf,
         "isolation": calibration.isolation,
-        "length_credit": calibration.length_credit,
+        "length_cost": calibration.length_cost,
         "short_credit": calibration.short_credit,
         "weak_word": calibration.weak_word,
         "word_slack": calibration.word_slack,
@@ -90,7 +90,7 @@ def make_rules(
         rules |= dict.fromkeys(("reject_below", "word_floor"), -np.inf)
         rules |= dict.fromkeys(("timeout_frames", "patience_frames"), _FOREVER)
         rules |= {"broken_word_frames": _FOREVER, "isolation": 0}
-        rules |= {"length_credit": 0, "short_credit": 0, "weak_word": 0, "dictation_cost": 0}
+        rules |= {"length_cost": 0, "short_credit": 0, "weak_word": 0, "dictation_cost": 0}
         rules |= {"accept_above": -np.inf if transcribe else 0}
         edges = ("edge_cost", "lead_handicap", "tail_handicap")
         rules |= dict.fromkeys(edges, np.inf if transcribe else 0)

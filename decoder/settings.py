@@ -71,8 +71,8 @@ class Calibration:
     speech_level: float  # A frame is speech when a pause explains it this much worse
     edge_cost: float  # Talk that runs into a command, on each side
     isolation: float  # The background's cost of being just as long as the command
-    length_credit: float
-    short_credit: float  # For each phone by which a command is shorter than four
+    length_cost: float  # For each phone by which a command is longer than four
+    short_credit: float  # For each by which it is shorter
     weak_word: float  # How many more times a content word's negative evidence counts
     word_slack: float  # How much of it is let off
     word_floor: float  # A content word's least evidence, as a share of ln B
@@ -86,17 +86,17 @@ class Calibration:
 
 CTC = Calibration(
     scale=0.75,
-    phone_cost=2.3,
+    phone_cost=2.5,
     doubt=1.0,
     cue_cost=0.8,
     cue_floor=1.0,
-    blank_cost=1.4,
+    blank_cost=1.7,
     worst_frame=9.0,
     stray_cost=0.15,
     speech_level=0.5,
     edge_cost=7.0,
-    isolation=2.9,
-    length_credit=0.0,
+    isolation=2.3,
+    length_cost=0.35,
     short_credit=0.7,
     weak_word=3.0,
     word_slack=2.0,
@@ -120,7 +120,7 @@ HMM = Calibration(
     speech_level=0.2,
     edge_cost=11.0,
     isolation=0.0,
-    length_credit=0.0,
+    length_cost=0.0,
     short_credit=0.0,
     weak_word=0.0,
     word_slack=0.0,

@@ -22,6 +22,8 @@ from .train import DEVICE, Plan, Stage, ctc_loss, head_optimisers, run
 _ENCODER_RATE, _HEAD_RATE = 3e-4, 4e-4
 _BATCHES_PER_STEP = 3
 _TYPICAL_STREAMS = 5
+# Halfway back to the first weights, new speakers are heard better than at either end.
+_TAKEN_BACK = 0.5
 
 
 class WhitenedMuon(torch.optim.Muon):
@@ -75,5 +77,8 @@ def tune(plan: Plan, encoder: Encoder, head: Head, sources: Sources, checkpoint:
         *head_optimisers(head, _HEAD_RATE),
     ]
     steps = list(batched(range(plan.tuning_batches), _BATCHES_PER_STEP, strict=False))
+    untuned = [each.detach().clone() for each in network.parameters()]
     run(Stage(network, optimisers, steps, 0.9, loss), checkpoint)
+    for parameter, was in zip(network.parameters(), untuned, strict=True):
+        parameter.data.lerp_(was, _TAKEN_BACK)
     return Encoder({name: each.detach().cpu() for name, each in tuned.weights.items()}, tuned.taps)

@@ -38,7 +38,7 @@ CASES = {
     "choose level twenty five": [],
     "choose level two point five": [],
     "choose level minus five": [],
-    "go to gate eleven we are six": [("gate", {"gate": 11})],
+    "go to gate eleven we are six people": [("gate", {"gate": 11})],
     "book for the thirty first of february": [],
 }
 

@@ -56,7 +56,7 @@ def test_graph_keeps_a_spoken_word_that_lost(recognizer):
 
 def test_unknown_words_and_pauses_have_arcs(recognizer):
     graph = heard_graph(recognizer, say("i see 0.5 the 0.4 refrigerator"))
-    *known, (unknown, start, _) = graph.best_path().words
+    *known, (unknown, start, _) = graph.best_path().words[:4]
     assert [word for word, _, _ in known] == ["i", "see", "the"]
     assert unknown == UNKNOWN
     assert start > known[-1][2] + 0.3

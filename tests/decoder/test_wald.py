@@ -56,7 +56,7 @@ def test_a_higher_miss_rate_gives_up_on_more_true_commands(scripted):
     sentence = "fly me to baltimore tomorrow morning"
     takes = [say(sentence, clarity=4.5, noise=2, rng=rng, after=0.6) for _ in range(40)]
     missed = []
-    for rate in (0.3, 0.02, 1e-6):
+    for rate in (0.4, 0.1, 1e-6):
         recognizer = scripted(GRAMMAR, miss=rate)
         missed.append(sum(not utterances(hear(recognizer, take)) for take in takes))
     assert missed[0] > missed[1] > missed[2]

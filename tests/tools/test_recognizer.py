@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import soundfile
 import soxr
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import earmark
@@ -175,6 +175,7 @@ def test_an_interrupted_save_leaves_the_old_graph(graph_file, tmp_path, monkeypa
 
 
 @given(st.integers(0, 10**6), st.booleans())
+@example(129, False)  # In an array's header, which NumPy tokenises
 def test_a_damaged_file_is_refused_by_name_or_still_whole(graph_file, place, truncate):
     data = bytearray(graph_file.read_bytes())
     data[place % len(data)] ^= 0x55

@@ -37,7 +37,8 @@ class Forced:
         timed["reject_below"] = timed["word_floor"] = -np.inf
         # Nothing passes, so that one attempt never follows on from another.
         timed["accept_above"] = timed["strict_edge"] = np.inf
-        timed["beam"], timed["max_tokens"], timed["rivals"] = _WIDE_BEAM, _MAX_TOKENS, 1
+        timed["beam"] = timed["ngram_beam"] = _WIDE_BEAM
+        timed["max_tokens"], timed["rivals"] = _MAX_TOKENS, 1
         untimed = timed.copy()
         for name in _TIMEOUTS:
             untimed[name] = _FOREVER
