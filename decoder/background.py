@@ -13,7 +13,7 @@ from .settings import Calibration, Settings
 # How long a pause must be to set a command apart from other talk.
 EDGE_S = 0.3
 # A frame is skipped when every phone is this far below the blank or the silence, in nats.
-_SURELY_BLANK = 7.0
+_SURELY_BLANK = 4.0
 # A negation reaches over words at this multiple of the stray cost.
 _BRIDGE_FACTOR = 1.0
 

@@ -43,7 +43,7 @@ class Network:
 
     def __init__(self, graph: Graph, topology: Topology) -> None:
         self.graph = graph
-        self._cue_cost = calibration_for(topology).cue_cost
+        self._calibration = calibration_for(topology)
         self._pieces = list(graph.pieces.values())
         automata = [piece.search for piece in self._pieces if piece.search]
         state_at = [0, *accumulate(len(automaton.final) for automaton in automata)]
@@ -116,7 +116,10 @@ class Network:
                 labels[number] = _describe_word(piece.role, label)
         labels["sounds"] = piece.sounds or 0
         if piece.role in (Role.CUE, Role.FILLER):
-            costs = self._cue_cost * (labels["sounds"] - 2).clip(0)
+            costs = self._calibration.cue_cost * (labels["sounds"] - 2).clip(0)
+            self.default_costs[offset : offset + len(labels)] = costs
+        elif piece.role == Role.DICTATION and self.graph.route == "detection":
+            costs = self._calibration.dictated_cost * labels["sounds"]
             self.default_costs[offset : offset + len(labels)] = costs
 
     def _describe_mark(self, mark: tuple, number: int) -> Description:

@@ -65,6 +65,7 @@ class Calibration:
     doubt: float  # How much of that it is spared where the phone is uncertain
     cue_cost: float  # For each phone past two of a filler or cue, so that it must match well
     cue_floor: float  # The least evidence for each of its phones
+    dictated_cost: float  # For each dictated phone, or talk would outscore a command inside it
     blank_cost: float  # In noise a CTC network says blank where it is unsure
     worst_frame: float  # The most that one frame, such as a clatter, can count against a unit
     stray_cost: float  # A frame of talk between landmarks
@@ -86,17 +87,18 @@ class Calibration:
 
 CTC = Calibration(
     scale=0.75,
-    phone_cost=2.5,
+    phone_cost=2.4,
     doubt=1.0,
     cue_cost=0.8,
     cue_floor=1.0,
+    dictated_cost=0.8,
     blank_cost=1.7,
     worst_frame=9.0,
     stray_cost=0.15,
     speech_level=0.5,
     edge_cost=7.0,
-    isolation=2.3,
-    length_cost=0.35,
+    isolation=2.6,
+    length_cost=0.25,
     short_credit=0.7,
     weak_word=3.0,
     word_slack=2.0,
@@ -114,6 +116,7 @@ HMM = Calibration(
     doubt=0.0,
     cue_cost=1.6,
     cue_floor=0.5,
+    dictated_cost=0.0,
     blank_cost=0.0,
     worst_frame=3.0,
     stray_cost=0.3,

@@ -6,7 +6,7 @@ The search is Dijkstra's, so a text that fits the grammar never pays for the way
 import string
 from collections import deque
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from heapq import heappop, heappush
 from itertools import count
 from typing import NamedTuple
@@ -251,15 +251,20 @@ def _tokens(text: str) -> list[_Token]:
         raise EarmarkError(f"the text has more than the limit of {MAX_WORDS:,} words")
     tokens: list[_Token] = []
     time, pause = 0.0, True
-    for written in words:
-        if () in (spoken := readings(written)):
-            spoken = tuple(filter(None, spoken))
+    for written, spoken, pauses in map(_read, words):
         if spoken:
-            tokens.append((written.strip(_PUNCTUATION), spoken, time, pause))
+            tokens.append((written, spoken, time, pause))
             time, pause = time + _WORD_S, False
-        if written.endswith(_PAUSES):
+        if pauses:
             time, pause = time + _WORD_S, True
     return tokens
+
+
+@lru_cache(maxsize=4096)
+def _read(written: str) -> tuple[str, tuple[tuple[str, ...], ...], bool]:
+    """Return a word less its punctuation, its readings, and whether a pause follows."""
+    spoken = tuple(filter(None, readings(written)))
+    return written.strip(_PUNCTUATION), spoken, written.endswith(_PAUSES)
 
 
 def _key_tokens(text: str) -> list[_Token]:

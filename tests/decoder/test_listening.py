@@ -129,6 +129,13 @@ def test_good_words_do_not_pay_for_one_that_is_clearly_another(scripted):
     assert meanings(hear(scripted(HOME), say("unlock the car", clarity=12))) == []
 
 
+def test_dictation_begun_in_stray_talk_does_not_drown_a_command(scripted):
+    text = "well put all that aside for now and then check my schedule for tomorrow 0.2 he said"
+    assert [intent for intent, _ in meanings(hear(scripted("organizer"), say(text)))] == [
+        "check_schedule"
+    ]
+
+
 def test_length_alone_makes_no_command_of_noise(scripted):
     """Where the network is unsure, any sentence fits about as well as the background."""
     rng = np.random.default_rng(0)
