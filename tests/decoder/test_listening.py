@@ -1,9 +1,9 @@
 """What is heard and what is ignored, on scripted speech. Text must mean the same."""
 
-import numpy as np
 import pytest
 
-from earmark import Landmark, NoInput, NoMatch, Utterance
+from earmark import Landmark, NoInput, NoMatch, Recognizer, Utterance
+from earmark.audio import read_audio
 from tests.scripted import hear, meanings, say, utterances
 
 HOME = """
@@ -136,12 +136,10 @@ def test_dictation_begun_in_stray_talk_does_not_drown_a_command(scripted):
     ]
 
 
-def test_length_alone_makes_no_command_of_noise(scripted):
+def test_length_alone_makes_no_command_of_babble(shared):
     """Where the network is unsure, any sentence fits about as well as the background."""
-    rng = np.random.default_rng(0)
-    text = "can i get a large dark roast cappuccino with almond milk"
-    takes = [say(text, clarity=1.5, noise=1.5, rng=rng) for _ in range(10)]
-    assert not any(utterances(hear(scripted("coffee"), take)) for take in takes)
+    babble = read_audio(shared / "noise" / "train" / "coffee-shop.opus", 16_000)[0]
+    assert utterances(hear(Recognizer("home"), babble)) == []
 
 
 def test_a_slot_with_a_close_rival_is_tentative_in_good_time(scripted):
