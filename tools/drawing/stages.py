@@ -91,6 +91,8 @@ class Stage:
             automaton, sound = piece.search, _units(self.model.topology)
         elif self.name in ("LG", "CLG"):
             automaton, sound = self._composed(piece)
+        elif name == TOP:
+            automaton = _without_waits(automaton, piece.labels)
         shown = np.array([self._is_plain(label) for label in piece.labels])
         plain = shown[automaton.arcs["output"]]
         if self.name == "HCLG":
@@ -136,6 +138,21 @@ class Stage:
         known, _ = pronounce(words, overrides, self.model.lexicon)
         number = self.model.topology.phones.index
         return {word: [list(map(number, way)) for way in ways] for word, ways in known.items()}
+
+
+def _without_waits(words: Automaton, labels: Sequence[Label]) -> Automaton:
+    """Merge each state that only waits for a slot's repeat into the state after it."""
+    sources, arcs = words.sources(), words.arcs.copy()
+    repeats = np.array([is_mark(label, Mark.REPEAT) for label in labels])[arcs["input"]]
+    waits = np.isin(sources, sources[repeats]) & (np.diff(words.first) == 2)[sources]
+    skips = waits & (arcs["input"] == 0)
+    merged = np.arange(len(words.final))
+    merged[sources[skips]] = arcs["target"][skips]
+    arcs["target"] = merged[arcs["target"]]
+    sources, arcs = merged[sources[~skips]], arcs[~skips]
+    order = np.argsort(sources, kind="stable")
+    first = np.searchsorted(sources[order], np.arange(len(merged) + 1)).astype(np.int32)
+    return words._replace(first=first, arcs=arcs[order])
 
 
 def intents_of(graph: Graph, ending: Collection[Any]) -> list[str]:
