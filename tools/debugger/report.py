@@ -42,7 +42,7 @@ def report(
     """`names` has the `grammar`, the `file` and what to `expect`, as the user wrote them."""
     graph, frame_s = recognizer.graph, recognizer.model.frame_s
     audio = resample(samples, sample_rate, sound.RATE)
-    figure = figure_of(Stage(graph), wanted=_busiest(found.moments))
+    figure = figure_of(Stage(graph, exact=True), wanted=_busiest(found.moments))
     colours = piece_colours(graph)
     sources = {slot: piece for form in graph.forms for slot, piece in form.sources.items()}
     slots = colours | {slot: colours.get(piece, INK) for slot, piece in sources.items()}

@@ -40,8 +40,15 @@ class Stage:
     """Makes a piece's machine when it is first asked for, since big lists are slow to compose."""
 
     def __init__(
-        self, graph: Graph, name: str = "G", model: AcousticModel | None = None, intent: str = ""
+        self,
+        graph: Graph,
+        name: str = "G",
+        model: AcousticModel | None = None,
+        intent: str = "",
+        exact: bool = False,
     ) -> None:
+        """With `exact`, G's arcs keep the numbers that they have in the graph."""
+        self._exact = exact
         self.graph, self.name, self.intent = graph, name, intent
         self._model = model
         self.machine = cache(self._machine)
@@ -91,7 +98,7 @@ class Stage:
             automaton, sound = piece.search, _units(self.model.topology)
         elif self.name in ("LG", "CLG"):
             automaton, sound = self._composed(piece)
-        elif name == TOP:
+        elif name == TOP and not self._exact:
             automaton = _without_waits(automaton, piece.labels)
         shown = np.array([self._is_plain(label) for label in piece.labels])
         plain = shown[automaton.arcs["output"]]
