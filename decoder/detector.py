@@ -132,7 +132,7 @@ class Detector:
             overdue = False
             if phrase.words and phrase.words[-1].piece.values:
                 decided = phrase.closed_by in passed
-                overdue = not decided and phrase.closed_by in late
+                overdue = phrase.closed_by in late
             else:
                 decided = ratio > self._accept and is_settled(phrase, command, bool(expected))
             if decided or (overdue and ratio > self._accept) or self._board.find(landmark):
@@ -178,13 +178,16 @@ class Detector:
         self.search.forget(end_frame)
         return events
 
-    def _hypothesis(self, ending: Ending) -> _Hypothesis | None:
+    def _read(self, ending: Ending) -> tuple[list[Heard], list[Command | None]]:
         # The same ending leads for block after block while its pause is awaited.
         key = (ending.score, ending.meaning, frozenset(self.interpreter.disabled))
         if self._last_read[0] != key:
             heard = self.search.history(ending.link)
             self._last_read = key, heard, self._interpret(heard)
-        _, heard, commands = self._last_read
+        return self._last_read[1:]
+
+    def _hypothesis(self, ending: Ending) -> _Hypothesis | None:
+        heard, commands = self._read(ending)
         if commands[-1] is None:
             return None
         valid = [(command, each) for command, each in zip(commands, heard, strict=True) if command]
@@ -194,7 +197,7 @@ class Detector:
         """A command that is ruled out must not take those before it along."""
         if best := self._hypothesis(endings[0]):
             return best
-        refused = self.search.history(endings[0].link)[-1]
+        refused = self._read(endings[0])[0][-1]
         impossible = self.interpreter.is_impossible(refused.steps)
         for ending in endings[1:]:
             earlier = self.search.links[ending.link]["frame"] <= refused.start_frame
