@@ -1,20 +1,17 @@
 """The grammar being served, and its replacement when its files change."""
 
 import asyncio
-import contextlib
-import json
-import os
 import re
-import sys
 import tempfile
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from decoder.errors import EarmarkError, GrammarError
+from decoder.errors import EarmarkError
 from decoder.labels import Role
 from wfst.grammars import locate
 
+from ..apart import compiling
 from ..jobs import Decode, Job
 from ..recognizer import Recognizer
 
@@ -66,7 +63,10 @@ class LiveGrammar:
         """Serve the files as they are now, or set `error`."""
         try:
             with tempfile.TemporaryDirectory() as folder:
-                files = await self._compile_apart(graph := Path(folder, "reloaded.graph"))
+                graph = Path(folder, "reloaded.graph")
+                job = self._path, self._model, self._lists, self._settings, graph
+                with compiling(_compile, *job, background=True) as wait:
+                    files = list(map(Path, await asyncio.to_thread(wait)))
                 self.recognizer = await asyncio.to_thread(self._load, graph, {})
         except (EarmarkError, OSError) as error:
             self.error = str(error)
@@ -81,27 +81,6 @@ class LiveGrammar:
         recognizer = Recognizer(path, model=self._model, lists=lists, **self._settings)
         Job(recognizer, Decode()).warm_up()
         return recognizer
-
-    async def _compile_apart(self, output: Path) -> list[Path]:
-        """Compile in another process, because pynini holds the GIL and would stall every stream."""
-        job = [self._path, self._model, self._lists, self._settings, output]
-        pipe = asyncio.subprocess.PIPE
-        command = sys.executable, "-P", "-m", __name__
-        process = await asyncio.create_subprocess_exec(
-            *command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-        try:
-            files, complaint = await process.communicate(json.dumps(job, default=str).encode())
-        except asyncio.CancelledError:
-            with contextlib.suppress(ProcessLookupError):
-                process.kill()
-            await process.wait()
-            raise
-        if process.returncode:
-            raise GrammarError(
-                complaint.decode(errors="replace").strip() or "compiling was stopped"
-            )
-        return list(map(Path, json.loads(files)))
 
     def _stamp(self, files: Iterable[Path]) -> Stamps:
         stamps: Stamps = {}
@@ -125,13 +104,10 @@ class LiveGrammar:
             yield from self._path.parent.glob(f"*{self._path.suffix}")
 
 
-if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
-    source, model, lists, settings, output = json.load(sys.stdin)
-    try:
-        compiled = Recognizer(source, model=model, lists=lists, **settings)
-        compiled.save(output)
-    except EarmarkError as error:
-        sys.exit(str(error))
-    print(json.dumps(compiled.files, default=str))
+def _compile(
+    source: str, model: str | None, lists: Mapping[str, str], settings: dict[str, Any], output: str
+) -> list[str]:
+    """Write the graph, and return the files that it was made from."""
+    compiled = Recognizer(source, model=model, lists=lists, **settings)
+    compiled.save(output)
+    return list(map(str, compiled.files))

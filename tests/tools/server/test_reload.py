@@ -1,6 +1,11 @@
 import asyncio
 import json
+import os
+import signal
 from urllib.parse import quote
+
+import psutil
+import pytest
 
 from earmark.server.grammar import LiveGrammar
 from tests.tools.server.clients import CLIP, PCM, converse, exchange, open_socket
@@ -79,3 +84,23 @@ def test_a_folder_and_a_list_are_watched(tmp_path):
     assert reloaded(grammar).parse("call boris")[0].slots == {"name": "Boris"}
     (folder / "b.yaml").write_text("intents: {stop: {sentences: ['hang up']}}")
     assert reloaded(grammar).parse("hang up")[0].intent == "stop"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="stops the compiler with a signal")
+def test_a_slow_compiler_stalls_nothing_and_dies_with_its_task():
+    grammar, me = LiveGrammar("coffee", "sphinx", {}, {}), psutil.Process()
+    others = set(me.children())
+
+    async def cancel():
+        task = asyncio.create_task(grammar.reload())
+        await asyncio.sleep(0)
+        (compiler,) = set(me.children()) - others
+        compiler.send_signal(signal.SIGSTOP)
+        await asyncio.sleep(0.1)
+        assert os.getsid(compiler.pid) != os.getsid(0)
+        assert task.cancel()
+        await asyncio.wait([task])
+        assert not compiler.is_running()
+
+    asyncio.run(cancel())
+    assert (grammar.version, grammar.error) == (1, None)
