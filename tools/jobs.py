@@ -26,7 +26,7 @@ class Item:
 
     name: str
     source: str | Path | bytes
-    text: str | None = None
+    text: str | None = None  # A transcript that shapes the result, and so is kept in the record
 
 
 class Task(Protocol):
@@ -65,9 +65,10 @@ class Job:
     def __call__(self, item: Item, on_progress: OnProgress | None = None) -> Record:
         try:
             with open_audio(item.source, name=item.name, raw_rate=self.raw_rate) as audio:
-                return self.task(self.recognizer, audio, item, on_progress)
+                record = self.task(self.recognizer, audio, item, on_progress)
         except AudioError as error:
             return {"file": item.name, "error": str(error)}
+        return record if item.text is None else record | {"transcript": item.text}
 
     def warm_up(self) -> None:
         """Load the kernels and the model's weights now."""

@@ -1,13 +1,14 @@
 """A batch's output file: JSON Lines that a later run carries on from."""
 
 import json
-from collections import defaultdict, deque
+from collections import deque
 from collections.abc import Sequence
 from pathlib import Path
 
 from decoder.errors import EarmarkError
 from decoder.files import replacing
 
+from .jobs import Item
 from .recording import Record
 
 
@@ -17,19 +18,26 @@ class Journal:
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path, self._fingerprint = path, fingerprint
 
-    def resume(self, names: Sequence[str]) -> list[Record | None]:
-        """Return the stored record for each name, or None where the work is still to do.
+    def resume(self, items: Sequence[Item]) -> list[Record | None]:
+        """Return the stored record for each item, or None where the work is still to do.
 
-        A line that a kill cut short is removed, and so are these names' failures.
+        A line that a kill cut short is removed. So are these recordings' failures, and their
+        records for a transcript that is no longer wanted.
         """
-        wanted = set(names)
-        kept = [row for row in self._read() if not ("error" in row and row["file"] in wanted)]
+        names = {item.name for item in items}
+        keys = [(item.name, item.text) for item in items]
+        stored: dict[tuple[str, str | None], deque[Record]] = {key: deque() for key in keys}
+        kept = []
+        for record in self._read():
+            key = record["file"], record.get("transcript")
+            if key in stored and "error" not in record:
+                stored[key].append(record)
+            elif record["file"] in names:
+                continue
+            kept.append(record)
         with replacing(self._path) as file:
             file.writelines(map(self._line, kept))
-        stored: defaultdict[str, deque[Record]] = defaultdict(deque)
-        for record in kept:
-            stored[record["file"]].append(record)
-        return [stored[name].popleft() if stored[name] else None for name in names]
+        return [stored[key].popleft() if stored[key] else None for key in keys]
 
     def add(self, record: Record) -> None:
         try:

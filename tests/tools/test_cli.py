@@ -236,3 +236,23 @@ def test_evaluating_an_ngram_measures_words_and_graphs(run):
     (figures,) = run("evaluate", "words.arpa", "m.jsonl", "--json")[0]["conditions"]
     assert figures["graph_error_rate"] <= figures["word_error_rate"] < 0.5
     assert figures["false_accept_rate"] is None
+
+
+def test_a_resumed_evaluation_follows_edited_labels(run):
+    def figures(*labels):
+        rows = ({"audio": str(CLIP), "intent": "orderDrink"} | each for each in labels)
+        Path("m.jsonl").write_text("\n".join(map(json.dumps, rows)))
+        command = ["evaluate", "coffee", "m.jsonl", "--graph-error", "-o", "out.jsonl", "--json"]
+        (clean,) = run(*command)[0]["conditions"]
+        assert len(Path("out.jsonl").read_text().splitlines()) == len(labels)
+        return clean["commands_right"], clean["graph_error_rate"]
+
+    right, wrong = {"text": SAID}, {"text": SAID.replace("sugar", "zebra")}
+    one_word = 1 / len(SAID.split())
+    assert figures(right) == (0, 0)
+    assert figures(wrong) == (0, one_word)
+    assert figures({}) == (0, None)
+    assert figures(right, wrong) == (0, one_word / 2)
+    stored = Path("out.jsonl").read_text()
+    assert figures(wrong, right | {"slots": ORDER}) == (1, one_word / 2)
+    assert Path("out.jsonl").read_text() == stored

@@ -1,9 +1,11 @@
 import pytest
 
 from decoder.errors import EarmarkError
+from earmark.jobs import Item
 from earmark.journal import Journal
 
 RECORDS = [{"file": name, "utterances": [n]} for n, name in enumerate("aba")]
+ITEMS = [Item(name, name) for name in "aba"]
 
 
 def test_a_kill_at_any_byte_loses_and_repeats_nothing(tmp_path):
@@ -14,7 +16,7 @@ def test_a_kill_at_any_byte_loses_and_repeats_nothing(tmp_path):
     for size in range(len(whole) + 1):
         path.write_bytes(whole[:size])
         done = whole[:size].count(b"\n")
-        assert journal.resume("aba") == RECORDS[:done] + [None] * (3 - done)
+        assert journal.resume(ITEMS) == RECORDS[:done] + [None] * (3 - done)
         for record in RECORDS[done:]:
             journal.add(record)
         assert path.read_bytes() == whole
@@ -24,7 +26,7 @@ def test_failures_are_tried_again(tmp_path):
     journal = Journal(path := tmp_path / "out.jsonl", "f00d")
     journal.add({"file": "a", "error": "missing"})
     journal.add({"file": "other", "error": "missing"})
-    assert journal.resume(["a"]) == [None]
+    assert journal.resume(ITEMS[:1]) == [None]
     assert path.read_text().count("missing") == 1
 
 
@@ -39,5 +41,5 @@ def test_failures_are_tried_again(tmp_path):
 def test_other_files_are_left_alone(tmp_path, content, cause):
     (path := tmp_path / "out.jsonl").write_bytes(content)
     with pytest.raises(EarmarkError, match=f"out.jsonl:1: .*{cause}"):
-        Journal(path, "f00d").resume(["a"])
+        Journal(path, "f00d").resume(ITEMS)
     assert path.read_bytes() == content

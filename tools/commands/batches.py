@@ -76,7 +76,7 @@ def run(
     from ..journal import Journal
 
     journal = Journal(args.output, job.fingerprint()) if args.output else None
-    stored = journal.resume([item.name for item in items]) if journal else [None] * len(items)
+    stored = journal.resume(items) if journal else [None] * len(items)
     left = [item for item, record in zip(items, stored, strict=True) if record is None]
     done, progress = 0, Progress("Decoding", len(left))
     records = run_batch(

@@ -127,7 +127,11 @@ def _records(
     context = options.context(args)
     task = Trials(conditions, context, graph_error=recognizer.settings.word_graphs)
     job = Job(recognizer, task)
-    items = [Item(str(row.audio), row.audio, row.text) for row in rows if row.audio]
+    items = [
+        Item(str(row.audio), row.audio, row.text if task.graph_error else None)
+        for row in rows
+        if row.audio
+    ]
     if items and not args.scheduler:
         job.warm_up()  # Loading must not count as CPU for the first recording
     decoded = iter(list(batches.run(args, job, items)) if items else ())
