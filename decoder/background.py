@@ -1,12 +1,14 @@
 """The background rival: the best free phone path, against which every frame is scored."""
 
-from functools import cache
+from functools import lru_cache
+from itertools import permutations
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .acoustic.interface import Scores, Topology
-from .jit import kernel
+from .jit import brief_kernel
 from .labels import GAPS
 from .settings import Calibration, Settings
 
@@ -14,8 +16,6 @@ from .settings import Calibration, Settings
 EDGE_S = 0.3
 # A frame is skipped when every phone is this far below the blank or the silence, in nats.
 _SURELY_BLANK = 4.0
-# A negation reaches over words at this multiple of the stray cost.
-_BRIDGE_FACTOR = 1.0
 
 # A network is surer than it should be between these, above all with accents that it never heard.
 _ALIKE = (
@@ -35,12 +35,25 @@ FRAME = np.dtype(
     ],
     align=True,
 )
+_CONSTANTS = "scale", "blank_cost", "doubt", "worst_frame", "speech_level", "stray_cost"
 _STATE = np.dtype(
-    [(name, "f4") for name in Calibration.__dataclass_fields__]
-    + [("order", "f4"), ("blank", "i4"), ("quiet", "i4"), ("cursor", "i4")]
-    + [("pure", "?"), ("strict", "?")],
+    [(name, "f4") for name in _CONSTANTS]
+    + [("order", "f4"), ("pure", "?"), ("strict", "?")]
+    + [("blank", "i4"), ("quiet", "i4"), ("cursor", "i4")],
     align=True,
 )
+
+
+class _PhoneLoop(NamedTuple):
+    """What a model's streams share, in the order that `_compare` takes it."""
+
+    chains: NDArray[np.int32]
+    entry_cost: NDArray[np.float32]
+    stay_cost: NDArray[np.float32]
+    move_cost: NDArray[np.float32]
+    pauses: NDArray[np.int32]
+    silent: NDArray[np.bool_]
+    lending: NDArray[np.int32]
 
 
 class Background:
@@ -49,52 +62,43 @@ class Background:
     def __init__(
         self, topology: Topology, frame_s: float, calibration: Calibration, settings: Settings
     ) -> None:
-        pauses = topology.phone_units[list(topology.pauses)]
-        self._chains = np.ascontiguousarray(topology.phone_units, np.int32)
-        self._entry_cost = np.full(len(self._chains), calibration.phone_cost, np.float32)
-        self._entry_cost[list(topology.pauses[:1])] = 0
-        if topology.blank is not None:
-            pauses = np.array([[topology.blank]], np.int32)
-            self._chains = np.concatenate([self._chains, pauses])
-            self._entry_cost = np.append(self._entry_cost, np.float32(0))
-        self._pauses = pauses.ravel().astype(np.int32)
-        self._silent = np.isin(np.arange(topology.unit_count), pauses)
-        self._sharing = None if topology.blank is None else _sharing(topology)
-        self._stay_cost = np.asarray(topology.stay_cost, np.float32)
-        self._move_cost = move_cost(topology, calibration)
-        self._paths = np.zeros(self._chains.shape, np.float32)
+        self._loop = _phone_loop(topology, calibration)
+        self._paths = np.zeros(self._loop.chains.shape, np.float32)
         self._recent = np.zeros(round(EDGE_S / frame_s), np.float32)
-        self._state = np.zeros(1, _STATE)
-        for name in Calibration.__dataclass_fields__:
-            self._state[name] = getattr(calibration, name)
-        self._state["order"], self._state["strict"] = settings.order, settings.strict
-        self._state["pure"] = settings.mode == "pure"
-        self._state["blank"] = -1 if topology.blank is None else topology.blank
-        self._state["quiet"] = len(self._recent)
+        constants = (getattr(calibration, name) for name in _CONSTANTS)
+        blank = -1 if topology.blank is None else topology.blank
+        modes = settings.order, settings.mode == "pure", settings.strict
+        self._state = np.array([(*constants, *modes, blank, len(self._recent), 0)], _STATE)
 
     def compare(self, scores: Scores, units: NDArray[np.int32]) -> tuple[Scores, NDArray[np.void]]:
         """Return ratios indexed by an arc's input label, and a FRAME record for each frame."""
-        if self._sharing is not None:
-            scores = np.log(np.exp(scores) @ self._sharing + np.float32(1e-12))
         ratios = np.empty((len(scores), 1 + scores.shape[1] + len(GAPS)), np.float32)
         frames = np.empty(len(scores), FRAME)
-        _compare(
-            scores, units, self._chains, self._entry_cost, self._stay_cost, self._move_cost,
-            self._pauses, self._silent, self._paths, self._recent, self._state, ratios, frames,
-        )  # fmt: skip
+        _compare(scores, units, *self._loop, self._paths, self._recent, self._state, ratios, frames)
         return ratios, frames
 
 
-@cache
-def _sharing(topology: Topology) -> NDArray[np.float32]:
-    """Return the matrix by which a CTC network's phones lend probability to those like them."""
-    units = dict(zip(topology.phones, topology.phone_units[:, 0].tolist(), strict=True))
-    sharing = np.zeros((topology.unit_count, topology.unit_count), np.float32)
-    for group in _ALIKE:
-        alike = [units[phone] for phone in group.split() if phone in units]
-        sharing[np.ix_(alike, alike)] = _LENT
-    np.fill_diagonal(sharing, 1)
-    return sharing
+@lru_cache(8)
+def _phone_loop(topology: Topology, calibration: Calibration) -> _PhoneLoop:
+    pauses, chains = topology.phone_units[list(topology.pauses)], topology.phone_units
+    entry_cost = np.full(len(chains), calibration.phone_cost)
+    entry_cost[list(topology.pauses[:1])] = 0
+    lending: list[tuple[int, int]] = []
+    if topology.blank is not None:
+        pauses = np.array([[topology.blank]], np.int32)
+        chains, entry_cost = np.concatenate([chains, pauses]), np.append(entry_cost, 0)
+        units = dict(zip(topology.phones, topology.phone_units[:, 0].tolist(), strict=True))
+        groups = ([units[phone] for phone in group.split() if phone in units] for group in _ALIKE)
+        lending = sorted({pair for group in groups for pair in permutations(group, 2)})
+    return _PhoneLoop(
+        np.ascontiguousarray(chains, np.int32),
+        entry_cost.astype(np.float32),
+        np.asarray(topology.stay_cost, np.float32),
+        move_cost(topology, calibration),
+        pauses.ravel().astype(np.int32),
+        np.isin(np.arange(topology.unit_count), pauses),
+        np.array(lending, np.int32).reshape(-1, 2),
+    )
 
 
 def move_cost(topology: Topology, calibration: Calibration) -> NDArray[np.float32]:
@@ -107,7 +111,18 @@ def background_units(topology: Topology) -> NDArray[np.int32]:
     return np.append(topology.phone_units, blank).astype(np.int32)
 
 
-@kernel
+@brief_kernel
+def _lend(scores: Scores, lending: NDArray[np.int32], shared: Scores) -> None:
+    """Have each of a CTC network's phones lend probability to those like it, in one frame."""
+    for unit in range(len(scores)):
+        shared[0, unit] = shared[1, unit] = np.exp(scores[unit])
+    for pair in range(len(lending)):
+        shared[1, lending[pair, 0]] += np.float32(_LENT) * shared[0, lending[pair, 1]]
+    for unit in range(len(scores)):
+        shared[1, unit] = np.log(shared[1, unit] + np.float32(1e-12))
+
+
+@brief_kernel
 def _compare(
     scores: Scores,
     units: NDArray[np.int32],
@@ -117,6 +132,7 @@ def _compare(
     move_cost: NDArray[np.float32],
     pauses: NDArray[np.int32],
     silent: NDArray[np.bool_],
+    lending: NDArray[np.int32],
     paths: NDArray[np.float32],
     recent: NDArray[np.float32],
     states: NDArray[np.void],
@@ -126,8 +142,12 @@ def _compare(
     state = states[0]
     last = chains.shape[1] - 1
     gaps = 1 + scores.shape[1]
+    shared = np.empty((2, scores.shape[1]), np.float32)
     for frame in range(len(scores)):
         heard, row, scale = scores[frame], ratios[frame, 1:gaps], state.scale
+        if state.blank >= 0:
+            _lend(heard, lending, shared)
+            heard = shared[1]
         # Vector code over a whole row outruns picking the units in use.
         for column in range(len(row)):
             row[column] = scale * (heard[column] - stay_cost[column])
@@ -178,13 +198,13 @@ def _compare(
             row[column] = max(row[column] - reference, least)
         # A network knows its blanks. An HMM's frames say little alone, so its path decides.
         pause = min(max(pause - best, -state.worst_frame), np.float32(0))
-        talk = min(-scores[frame, state.blank], state.worst_frame) if state.blank >= 0 else -pause
+        talk = min(-heard[state.blank], state.worst_frame) if state.blank >= 0 else -pause
 
         state.quiet = 0 if talk > state.speech_level else min(state.quiet + 1, 2**30)
         stray = -min(talk, state.stray_cost)
         ratios[frame, gaps] = -np.inf if state.strict else stray
         broken = state.strict or state.quiet >= len(recent)
-        ratios[frame, gaps + 1] = -np.inf if broken else _BRIDGE_FACTOR * stray
+        ratios[frame, gaps + 1] = -np.inf if broken else stray
         ratios[frame, gaps + 2] = stray
 
         lead = np.float32(0)

@@ -16,7 +16,7 @@ def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
 
     numba's cache misses changes in other files, so a kernel calls only kernels of its own file.
     """
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    compiled: Any = numba.njit(**{"nogil": True, "error_model": "numpy"} | options)(function)
     try:
         compiled._cache = _Cache(function)
     except RuntimeError:
@@ -24,9 +24,14 @@ def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
     return cast(F, compiled)
 
 
+def brief_kernel[F: Callable[..., Any]](function: F) -> F:
+    """For microseconds of work. It keeps the GIL, which would take longer than that to get back."""
+    return kernel(function, nogil=False)
+
+
 def vector_kernel[F: Callable[..., Any]](function: F) -> F:
-    """Like `kernel`, but free to reorder sums. Its values must all be finite."""
-    return kernel(function, fastmath=True)
+    """Like `brief_kernel`, but free to reorder sums. Its values must all be finite."""
+    return kernel(function, nogil=False, fastmath=True)
 
 
 class _Cache(FunctionCache):

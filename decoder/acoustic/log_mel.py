@@ -1,9 +1,9 @@
 """The neural model's input: Whisper's log-mel bands, with gain and voice gate."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from ..jit import vector_kernel
 from .interface import Samples
 
 type Mels = NDArray[np.float32]  # [frame, band], in bels (log10 of power)
@@ -23,8 +23,8 @@ _STEADY_CELL = (6, 8)  # Frames by bands: enough to average out the flicker of n
 _STEADY_RISE = 0.5
 
 
-def _triangles() -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp]]:
-    """Slaney's filters as (FFT bins, their weights, where each band begins among them)."""
+def _triangles() -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.float64]]:
+    """Slaney's filters, as the band, FFT bin and weight of each term."""
     step = np.log(6.4) / 27
     scale = np.linspace(0, 15 + np.log(RATE / 2 / 1000) / step, BANDS + 2)
     edges = np.where(scale < 15, scale * 200 / 3, 1000 * np.exp(step * (scale - 15)))[:, None]
@@ -33,36 +33,76 @@ def _triangles() -> tuple[NDArray[np.intp], NDArray[np.float32], NDArray[np.intp
     weights = np.minimum((hz - low) / (centre - low), (high - hz) / (high - centre))
     weights *= 2 / (high - low)
     bands, bins = np.nonzero(weights > 0)
-    return bins, weights[bands, bins].astype(np.float32), np.searchsorted(bands, np.arange(BANDS))
+    return bands.copy(), bins.copy(), weights[bands, bins]
 
 
-_BINS, _WEIGHTS, _BAND_STARTS = _triangles()
+_TRIANGLES = _triangles()
 _HANN = np.hanning(WINDOW_SAMPLES + 1)[:-1]
 
 
 def log_mels(samples: Samples) -> Mels:
     """One frame for each whole window in `samples`."""
     # In double precision, so that no finite sample can overflow.
-    spectra = np.fft.rfft(sliding_window_view(samples, WINDOW_SAMPLES)[::HOP_SAMPLES] * _HANN)
-    power = spectra.real**2 + spectra.imag**2
-    # A matrix product would wake the threads of BLAS.
-    bands = np.add.reduceat(power[:, _BINS] * _WEIGHTS, _BAND_STARTS, axis=1)
-    return np.log10(bands + 10**SILENCE).astype(np.float32)
+    frames = np.empty(((len(samples) - WINDOW_SAMPLES) // HOP_SAMPLES + 1, WINDOW_SAMPLES))
+    _cut_frames(samples, _HANN, frames)
+    bands = np.full((len(frames), BANDS), 10**SILENCE)
+    _add_power(np.fft.rfft(frames), *_TRIANGLES, bands)
+    return np.log10(bands).astype(np.float32)
 
 
+@vector_kernel
+def _cut_frames(samples: Samples, window: NDArray[np.float64], frames: NDArray[np.float64]) -> None:
+    for frame in range(len(frames)):
+        piece = samples[frame * HOP_SAMPLES :]
+        for at in range(WINDOW_SAMPLES):
+            frames[frame, at] = piece[at] * window[at]
+
+
+@vector_kernel
+def _add_power(
+    spectra: NDArray[np.complex128],
+    bands: NDArray[np.intp],
+    bins: NDArray[np.intp],
+    weights: NDArray[np.float64],
+    sums: NDArray[np.float64],
+) -> None:
+    for term in range(len(weights)):
+        band, place = np.uintp(bands[term]), np.uintp(bins[term])
+        for frame in range(len(spectra)):
+            value = spectra[frame, place]
+            sums[frame, band] += weights[term] * (value.real * value.real + value.imag * value.imag)
+
+
+@vector_kernel
 def follow_peak(peak: float, mels: Mels) -> float:
     """The level to hear `mels` at: it rises at once and falls slowly."""
-    return max(float(mels.max()), peak - _RELEASE_PER_FRAME * len(mels), _LOWEST_PEAK)
+    peak = max(peak - _RELEASE_PER_FRAME * len(mels), _LOWEST_PEAK)
+    for level in mels.flat:
+        peak = max(peak, level)
+    return peak
 
 
-def normalised(mels: Mels, peak: float) -> Mels:
-    """Whisper's input, as if the audio had been recorded at the usual level."""
-    return (np.clip(mels - peak, -_RANGE, 0) + (_USUAL_PEAK + 4)) / 4
+@vector_kernel
+def normalise(mels: Mels, peak: float, heard: Mels) -> None:
+    """Write Whisper's input, as if the audio had been recorded at the usual level."""
+    for frame in range(len(mels)):
+        for band in range(BANDS):
+            level = min(max(mels[frame, band] - peak, -_RANGE), 0)
+            heard[frame, band] = (level + _USUAL_PEAK + 4) / 4
 
 
+@vector_kernel
 def is_steady(mels: Mels) -> bool:
     """Whether nothing in `mels` stands out from the rest, at any pitch."""
     frames, bands = _STEADY_CELL
-    audible = np.maximum(mels[len(mels) % frames :], _ROUNDING)
-    cells = audible.reshape(-1, frames, BANDS // bands, bands).mean(axis=(1, 3))
-    return bool((cells.max(axis=0) - cells.mean(axis=0)).max() < _STEADY_RISE)
+    for low in range(0, BANDS, bands):
+        highest = total = 0.0
+        for first in range(len(mels) % frames, len(mels), frames):
+            cell = 0.0
+            for frame in range(first, first + frames):
+                for band in range(low, low + bands):
+                    cell += max(mels[frame, band] - _ROUNDING, 0) / (frames * bands)
+            highest, total = max(highest, cell), total + cell
+        if highest - total / (len(mels) // frames) >= _STEADY_RISE:
+            return False
+    return True

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..errors import ModelError
 from ..files import load_archive
+from ..jit import brief_kernel
 from . import log_mel
 from .interface import PHONES, Samples, Scores, Topology
 
@@ -74,7 +75,9 @@ class Features:
 
     def window(self, chunks_ago: int = 0) -> log_mel.Mels:
         end = len(self._mels) - chunks_ago * _CHUNK_MELS
-        return log_mel.normalised(self._mels[end - STEP_MELS : end], self._peak)
+        heard = np.empty((STEP_MELS, log_mel.BANDS), np.float32)
+        log_mel.normalise(self._mels[end - STEP_MELS : end], self._peak, heard)
+        return heard
 
 
 class Listener:
@@ -101,11 +104,21 @@ class Listener:
         inputs = {"mels": mels, "position": np.array(self._position, np.int64), **self._rings}
         result, *news = self._session.run(None, inputs)
         for ring, new in zip(self._rings.values(), news, strict=True):
-            kept = min(CHUNK_FRAMES, ring.shape[1])
-            at = self._position // CHUNK_FRAMES * kept % ring.shape[1]
-            ring[:, at : at + kept] = new[:, CHUNK_FRAMES - kept : CHUNK_FRAMES]
+            _remember(ring, new, self._position // CHUNK_FRAMES)
         self._position += CHUNK_FRAMES
         return result
+
+
+@brief_kernel
+def _remember(ring: NDArray[np.float32], new: NDArray[np.float32], chunk: int) -> None:
+    """Put a chunk's last frames in their place. NumPy would hand over the GIL for each ring."""
+    rows, frames = ring.shape[0], ring.shape[1]
+    width, kept = ring.size // (rows * frames), min(CHUNK_FRAMES, frames)
+    for row in range(rows):
+        target = ring.ravel()[(row * frames + chunk * kept % frames) * width :]
+        source = new.ravel()[(row * new.shape[1] + CHUNK_FRAMES - kept) * width :]
+        for at in range(min(kept * width, len(target), len(source))):
+            target[at] = source[at]
 
 
 class NeuralScorer:

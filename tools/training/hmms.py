@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from decoder.acoustic.trained import DEPTH
-from decoder.jit import vector_kernel
+from decoder.jit import kernel
 
 from .corpus import Utterance
 from .forward_backward import Alignment, align
@@ -138,7 +138,7 @@ class Counts:
         return replace(hmms, means=means, variances=variances)
 
 
-@vector_kernel
+@partial(kernel, fastmath=True)
 def _accumulate(
     units: Integers,
     ratios: Floats,
