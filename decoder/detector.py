@@ -126,7 +126,7 @@ class Detector:
         leading = [landmark for _, landmark in found]
         leading += [mark for each in before if each for _, mark in landmarks_of(each, now_s)]
         # The command's own test must leave room for talk just after it.
-        committed = ratio - self._calibration.edge_cost > self._accept
+        committed = history[-1].least > self._accept
         events: list[Event] = []
         for phrase, landmark in found:
             overdue = False
@@ -211,8 +211,8 @@ class Detector:
 
     def _is_sure(self, ending: Ending) -> bool:
         """Tell whether a command passes whatever is said just after it."""
-        owed = max(self._calibration.edge_cost - ending.tail, 0)
-        return ending.ratio - owed > self._accept and not self._settings.strict
+        least = self.search.links[ending.link]["least"]
+        return bool(least > self._accept) and not self._settings.strict
 
     def _is_over(self, best: _Hypothesis, end_frame: int) -> bool:
         """Tell whether waiting longer could no longer change the last command."""

@@ -11,6 +11,7 @@ from typing import Any, cast
 
 import numba
 import numpy as np
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .jit import kernel
@@ -19,7 +20,7 @@ type Records = NDArray[Any]
 type Record = Any
 
 # Kinds of label. The four kinds of word come first.
-CONTENT, SLIGHT, CUE, DICTATED, PASS, VISIT, CALL, NOTE, FORMS, CLOSE, AGAIN = range(11)
+CONTENT, SLIGHT, CUE, DICTATED, PASS, VISIT, CALL, NOTE, FORMS, CLOSE, AGAIN, DENY = range(12)
 # The labels of links that no arc carries.
 BEGIN, RETURN = -1, -2
 
@@ -47,8 +48,29 @@ def _compiled[F: Callable[..., Any]](function: F) -> F:
     return kernel(function, _nrt=False)
 
 
+def _brief[F: Callable[..., Any]](function: F) -> F:
+    return kernel(function, _nrt=False, nogil=False)
+
+
 def _inlined[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(**_OPTIONS, **_INLINE)(function))
+
+
+@intrinsic
+def _transcribes(_: Any, rules: Any) -> Any:
+    """Known from the rules' type, so that each kind of search is compiled without the other."""
+    known = "transcribes" in rules.fields
+    return numba.boolean(rules), lambda context, *_: context.get_constant(numba.boolean, known)
+
+
+@_inlined
+def _is_later(link: Record, status: Record, rules: Record) -> bool:
+    return not _transcribes(rules) and link.start >= status.later_from
+
+
+@_inlined
+def _in_dictated_slot(link: Record, rules: Record) -> bool:
+    return not _transcribes(rules) and link.in_ngram
 
 
 @_inlined
@@ -99,34 +121,37 @@ def _claim(
 
 
 @_inlined
-def _edge_price(rules: Record, talk: float) -> float:
-    return _float(np.inf) if talk > rules.strict_edge else min(talk, rules.edge_cost)
+def _edge_price(link: Record, rules: Record, talk: float) -> float:
+    """A short command may be part of another word, so talk beside it tells the most."""
+    dilution = 1 + rules.edge_fade * max(link.sounds - _SHORT_COMMAND, 0)
+    return min(min(talk, rules.running_talk) / dilution, rules.edge_cost)
 
 
 @_inlined
-def _handicap(price: float, talk: float, most: float) -> float:
+def _handicap(rules: Record, talk: float, most: float) -> float:
     """Among readings, talk at an edge has a limit, or words would be invented to cover it."""
-    return price if price == np.inf else min(talk, most)
+    return _float(np.inf) if talk > rules.strict_edge else min(talk, most)
 
 
 @_inlined
-def _pooled(link: Record, rules: Record) -> float:
-    """Return the log ratio of a command so far, before any price for talk just after it.
+def _pool(link: Record, rules: Record) -> None:
+    """Set the log ratio of a command so far.
 
     The background is dear, so that a badly spoken slot is kept. Then any talk earns a little for
-    each phone, which a long command must give back. A very short one cannot earn enough, and is
+    its length, which a long command must give back. A very short one cannot earn enough, and is
     given credit.
     """
     credit = rules.short_credit * max(_SHORT_COMMAND - link.sounds, 0)
-    credit -= rules.length_cost * max(link.sounds - _SHORT_COMMAND, 0)
-    return link.evidence - link.free + rules.isolation + credit
+    credit -= rules.length_cost * math.log(max(link.sounds / _SHORT_COMMAND, 1))
+    credit -= _edge_price(link, rules, link.lead)
+    link.ratio = link.evidence - link.free + rules.isolation + credit
+    link.least = link.ratio - _edge_price(link, rules, np.inf)
 
 
 @_inlined
 def _judge(ending: Record, link: Record, rules: Record) -> None:
-    price = _edge_price(rules, ending.tail)
-    ending.net = ending.score - _handicap(price, ending.tail, rules.tail_handicap)
-    ending.ratio = _pooled(link, rules) - price
+    ending.net = ending.score - _handicap(rules, ending.tail, rules.tail_handicap)
+    ending.ratio = 0 if _transcribes(rules) else link.ratio - _edge_price(link, rules, ending.tail)
 
 
 @_inlined
@@ -159,28 +184,55 @@ def _end_command(
 
 @_inlined
 def _draft_link(
-    links: Records, status: Record, token: Record, label: int, kind: int, score: float
-) -> Record:
+    links: Records,
+    labels: Records,
+    status: Record,
+    rules: Record,
+    token: Record,
+    label: int,
+    kind: int,
+    score: float,
+) -> None:
     """Write a token's next label into the first free link, which the caller may then keep."""
     before = links[token.link]
     links[status.links] = before
     link = links[status.links]
     link.previous, link.label, link.frame, link.length = token.link, label, status.frame, 0
     link.evidence = score - before.base
-    if kind <= DICTATED:
+    if label == RETURN:
+        link.in_ngram = False
+    elif kind == CALL:
+        link.in_ngram = labels[label].dictates
+        link.phrase, link.opened = _mix(0, label), token.score - before.base
+        link.filled |= labels[label].slot_bit
+    elif kind == DENY:
+        link.negates = True
+    elif kind <= DICTATED:
         link.word_frame = status.frame
         if token.onset >= 0:
             link.length = status.frame - before.frame - token.onset
         link.heard += token.word
+        link.after_dictated = kind == DICTATED
+        if _transcribes(rules):
+            return
         gain = link.evidence - before.evidence
-        link.dictating = kind == DICTATED
         if kind == DICTATED:
-            link.free += gain
+            # Dictation takes any talk, so the words beside it lack a pause of their own.
+            link.free += gain + (0 if before.after_dictated else rules.dictation_cost)
         elif kind == CUE:
             link.free += max(gain, _float(0))
+        else:
+            link.free += rules.grammar_doubt * (token.word - gain)
+            link.sounds += labels[label].sounds
+            if kind == CONTENT:
+                # The rest of a short command must not pay for a word that was not said.
+                link.free -= rules.weak_word * min(token.word + rules.word_slack, _float(0))
+            if labels[label].telling:
+                link.phrase = _mix(link.phrase, label)
         if link.evidence > link.peak or kind == DICTATED:
             link.peak, link.gain_frame = link.evidence, status.frame
-    return link
+    if not _transcribes(rules):
+        _pool(link, rules)
 
 
 @_compiled
@@ -208,7 +260,7 @@ def _follow_labels(
         spare[0] = tokens[pending[status.pending]]
         token = spare[0]
         before = links[token.link]
-        best = status.best_later if before.start >= status.later_from else status.best
+        best = status.best_later if _is_later(before, status, rules) else status.best
         state = states[token.state]
         returns = state.final < np.inf and token.stack != 0
         for position in range(state.first, state.emitting + returns):
@@ -233,8 +285,8 @@ def _follow_labels(
                 elif kind == CALL and before.label >= 0 and labels[before.label].kind == AGAIN:
                     continue
                 if label.callee >= 0:
-                    aside = kind == VISIT and not rules.transcribe
-                    if aside and (before.dictating or score < best - rules.visit_beam):
+                    aside = kind == VISIT and not _transcribes(rules)
+                    if aside and (before.after_dictated or score < best - rules.visit_beam):
                         continue
                     if stack >> _STACK_BITS:
                         continue
@@ -242,35 +294,20 @@ def _follow_labels(
                     target = _int(label.callee)
                 elif kind == CLOSE:
                     number = _int(RETURN)
-                if rules.transcribe and kind <= DICTATED:
+                if _transcribes(rules) and kind <= DICTATED:
                     meaning = number
                 elif label.telling:
                     meaning = _mix(meaning, number)
-            if not score >= best - (rules.ngram_beam if before.in_ngram else rules.beam):
+            width = rules.ngram_beam if _in_dictated_slot(before, rules) else rules.beam
+            if not score >= best - width:
                 continue
 
             linked = kind != PASS and kind != VISIT
             if linked:
                 if status.links == len(links):
                     continue
-                link = _draft_link(links, status, token, number, kind, score)
-                if number == RETURN:
-                    link.in_ngram = False
-                elif kind == CALL:
-                    link.in_ngram = labels[number].dictates
-                    link.phrase, link.opened = _mix(0, number), token.score - before.base
-                    link.filled |= labels[number].slot_bit
-                elif kind == DICTATED and not before.dictating:
-                    # Dictation takes any talk, so the words beside it lack a pause of their own.
-                    link.free += rules.dictation_cost
-                elif kind <= SLIGHT:
-                    link.sounds += labels[number].sounds
-                    if kind == CONTENT:
-                        # The rest of a short command must not pay for a word that was not said.
-                        link.free -= rules.weak_word * min(token.word + rules.word_slack, _float(0))
-                    if labels[number].telling:
-                        link.phrase = _mix(link.phrase, number)
-                elif kind == FORMS:
+                _draft_link(links, labels, status, rules, token, number, kind, score)
+                if kind == FORMS:
                     # Talk after the last word is the tail's to judge, so it cannot come first.
                     if before.word_frame == status.frame > before.start:
                         status.links += _end_command(endings, links, status, rules, score, meaning)
@@ -285,7 +322,7 @@ def _follow_labels(
                     pending[status.pending] = index
                     status.pending += 1
             # A word graph wants the words that lose their place, too.
-            if linked and (index >= 0 or (rules.transcribe and kind <= DICTATED)):
+            if linked and (index >= 0 or (_transcribes(rules) and kind <= DICTATED)):
                 status.links += 1
     status.pending = 0
 
@@ -306,17 +343,15 @@ def _begin_trial(
     best, talk = _NEVER, lead
     for index in range(status.endings):
         ending = endings[index]
-        owed = _float(0)
-        if status.frame - links[ending.link].frame < rules.edge_frames:
-            if links[ending.link].dictating:
-                continue  # Without a pause, even a command is more dictation.
-            owed = rules.edge_cost - min(ending.tail, rules.edge_cost)
-        if ending.ratio - owed > rules.accept_above and ending.net > best:
+        last = links[ending.link]
+        fresh = status.frame - last.frame < rules.edge_frames
+        if fresh and last.after_dictated:
+            continue  # Without a pause, even a command is more dictation.
+        if (last.least if fresh else ending.ratio) > rules.accept_above and ending.net > best:
             best, previous, meaning = ending.net, _int(ending.link), ending.meaning
             base = max(best - rules.chain_cost, _float(0))
-            talk = min(lead, ending.tail) if owed > 0 else lead
-    price = _edge_price(rules, talk)
-    score = base - _handicap(price, talk, rules.lead_handicap)
+            talk = min(lead, ending.tail) if fresh and ending.tail < rules.edge_cost else lead
+    score = base - _handicap(rules, talk, rules.lead_handicap)
     if not score > _NEVER:
         return
     index = _claim(tokens, table, status, rules, _int(rules.start_state), _int(0),
@@ -325,15 +360,19 @@ def _begin_trial(
         return
     link = links[status.links]
     link.previous, link.label, link.length, link.phrase, link.filled = previous, BEGIN, 0, 0, 0
-    link.sounds, link.dictating, link.in_ngram = 0, False, False
+    link.sounds, link.after_dictated, link.in_ngram, link.negates = 0, False, False, False
     link.frame = link.start = link.word_frame = link.gain_frame = status.frame
     link.base, link.evidence, link.peak = base, score - base, _NEVER
-    link.heard, link.free, link.opened = 0, price + score - base, 0
+    link.heard, link.free, link.opened, link.lead = 0, score - base, 0, talk
+    _pool(link, rules)
     token = tokens[index]
     token.state, token.stack, token.meaning, token.score = rules.start_state, 0, meaning, score
     token.link, token.word, token.onset = status.links, 0, -1
     status.links += 1
-    status.best_later = max(status.best_later, score)
+    if _transcribes(rules):
+        status.best = score
+    else:
+        status.best_later = max(status.best_later, score)
     pending[0], status.pending = index, 1
 
 
@@ -343,7 +382,7 @@ def _timed_out(token: Record, link: Record, status: Record, rules: Record) -> bo
         age = status.frame - link.frame - token.onset
         return age > rules.timeout_frames or min(age, status.quiet) >= rules.broken_word_frames
     only_cues = link.sounds == 0 and link.word_frame > link.start
-    if only_cues or _pooled(link, rules) > rules.accept_above:
+    if only_cues or link.ratio > rules.accept_above:
         return status.frame - link.word_frame > rules.patience_frames
     return status.frame - link.gain_frame > rules.timeout_frames
 
@@ -359,7 +398,7 @@ def _narrowed_beam(
         bins[index] = 0
     for index in range(status.tokens):
         token = tokens[index]
-        best = status.best_later if links[token.link].start >= status.later_from else status.best
+        best = status.best_later if _is_later(links[token.link], status, rules) else status.best
         bins[int(min(max((best - token.score) / rules.beam * _BINS, 0), _BINS - 1))] += 1
     kept = 0
     for index in range(_BINS):
@@ -385,6 +424,8 @@ def _foresee(
 @_inlined
 def _floor(token: Record, link: Record, rules: Record) -> float:
     """The word must stay above ln B, and so must all the command's words together."""
+    if _transcribes(rules):
+        return _float(-np.inf)
     return rules.reject_below - min(link.heard, _float(0)) - token.word
 
 
@@ -418,19 +459,19 @@ def _consume_frame(
         token = old[_at(source)]
         if token.score == old_best or token.score == old_best_later:
             link = links[token.link]
-            if not _timed_out(token, link, status, rules):
+            if _transcribes(rules) or not _timed_out(token, link, status, rules):
                 score = _foresee(ratios, states, arcs, token, _floor(token, link, rules))
                 sure = max(sure, score)
-                if link.start >= status.later_from:
+                if _is_later(link, status, rules):
                     sure_later = max(sure_later, score)
     for source in range(count):
         token = old[_at(source)]
         link = links[_at(token.link)]
-        later = link.start >= status.later_from
-        width = min(beam, rules.ngram_beam) if link.in_ngram else beam
+        later = _is_later(link, status, rules)
+        width = min(beam, rules.ngram_beam) if _in_dictated_slot(link, rules) else beam
         if token.score < (old_best_later if later else old_best) - width:
             continue
-        if _timed_out(token, link, status, rules):
+        if not _transcribes(rules) and _timed_out(token, link, status, rules):
             continue
         floor = _floor(token, link, rules)
         cutoff = (max(best_later, sure_later) if later else max(best, sure)) - width
@@ -459,7 +500,7 @@ def _consume_frame(
             if later:
                 best_later = max(best_later, score)
     status.best, status.best_later = best, best_later
-    if leader >= 0 and not rules.transcribe:
+    if leader >= 0 and not _transcribes(rules):
         later_from = max(links[leader].gain_frame, links[leader].start + 1)
         if later_from != status.later_from:
             status.later_from, status.best_later = later_from, _NEVER
@@ -484,7 +525,7 @@ def _age_endings(
         ending = endings[index]
         link = links[ending.link]
         age = status.frame - link.frame
-        if age < rules.edge_frames or rules.transcribe:
+        if age < rules.edge_frames or _transcribes(rules):
             ending.tail += talk
             _judge(ending, link, rules)
         failed = not ending.ratio > rules.accept_above and age > 3 * rules.edge_frames
@@ -521,7 +562,7 @@ def advance(
         searched = not (frame.blank and status.idle)
         if searched:
             tokens = sides[status.side]
-            if not rules.transcribe or status.tokens == 0:
+            if not _transcribes(rules) or status.tokens == 0:
                 _begin_trial(tokens, table, pending, links, endings, status, rules, frame.lead)
                 _follow_labels(states, arcs, labels, label_costs, tokens, spare, table, pending,
                                links, endings, status, rules)  # fmt: skip
@@ -529,7 +570,7 @@ def advance(
             _consume_frame(ratios[done], states, arcs, sounds, tokens, sides[status.side], table,
                            pending, links, status, rules)  # fmt: skip
         _age_endings(
-            endings, links, status, rules, -frame.pause if rules.transcribe else frame.talk
+            endings, links, status, rules, -frame.pause if _transcribes(rules) else frame.talk
         )
         if frame.quiet == 0:
             if status.speech == 0:
@@ -542,11 +583,6 @@ def advance(
             _follow_labels(states, arcs, labels, label_costs, sides[status.side], spare, table,
                            pending, links, endings, status, rules)  # fmt: skip
     return len(frames)
-
-
-@_compiled
-def pooled_ratio(links: Records, index: int, rule_sets: Records) -> float:
-    return _pooled(links[index], rule_sets[0])
 
 
 @_inlined
@@ -570,7 +606,21 @@ def _as_token(
     return ending.net, _float(0), ending.link, ending.meaning
 
 
-@_compiled
+@_inlined
+def _uphold_negations(endings: Records, links: Records, status: Record, rules: Record) -> None:
+    """A negation is no evidence, so its reading could fail where a worse one without it passes."""
+    for index in range(status.endings):
+        ending = endings[index]
+        link = links[ending.link]
+        if link.negates:
+            for rival in range(status.endings):
+                other = endings[rival]
+                near = abs(links[other.link].frame - link.frame) <= rules.edge_frames // 2
+                if near and other.net < ending.net:
+                    ending.ratio = max(ending.ratio, other.ratio)
+
+
+@_brief
 def examine(
     sides: Records,
     links: Records,
@@ -583,6 +633,7 @@ def examine(
     """Find the leading hypothesis, and test each of its slots against its rivals (eq. 5 and 7)."""
     status, rules = statuses[0], rule_sets[0]
     tokens = sides[status.side]
+    _uphold_negations(endings, links, status, rules)
     best, heard, status.leader, status.verdicts = _NEVER, _float(0), -1, 0
     ended, best_ending = -1, _NEVER
     for index in range(status.endings):
@@ -635,7 +686,7 @@ def examine(
         landmark = closing.previous
 
 
-@_compiled
+@_brief
 def collect(
     sides: Records, links: Records, endings: Records, statuses: Records, moved: NDArray[np.int32]
 ) -> None:

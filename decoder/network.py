@@ -32,7 +32,7 @@ _MARK_KINDS = {
     Mark.FORMS: kernel.FORMS,
     Mark.PASSED: kernel.CUE,
     Mark.TAG: kernel.NOTE,
-    Mark.NEGATION: kernel.NOTE,
+    Mark.NEGATION: kernel.DENY,
     Mark.CORRECTION: kernel.NOTE,
     Mark.REPEAT: kernel.AGAIN,
 }
@@ -119,7 +119,7 @@ class Network:
             costs = self._calibration.cue_cost * (labels["sounds"] - 2).clip(0)
             self.default_costs[offset : offset + len(labels)] = costs
         elif piece.role == Role.DICTATION and self.graph.route == "detection":
-            costs = self._calibration.dictated_cost * labels["sounds"]
+            costs = self._calibration.dictated_phone_cost * labels["sounds"]
             self.default_costs[offset : offset + len(labels)] = costs
 
     def _describe_mark(self, mark: tuple, number: int) -> Description:
@@ -135,7 +135,8 @@ class Network:
         if kind == kernel.CALL and mark[2] is not None and not mark[3]:
             bit = 1 << self._slot_numbers.setdefault(mark[2], len(self._slot_numbers)) % 63
         dictates = mark[0] == Mark.CALL and self.graph.pieces[mark[1]].role == Role.DICTATION
-        return kind, callee, bit, 0, dictates, kind in (kernel.CALL, kernel.NOTE, kernel.FORMS)
+        telling = kind in (kernel.CALL, kernel.NOTE, kernel.DENY, kernel.FORMS)
+        return kind, callee, bit, 0, dictates, telling
 
 
 def _describe_word(role: Role, word: str) -> Description:

@@ -44,10 +44,14 @@ LINK = _record(
     evidence="f4",  # Its log ratio against the background, language model included
     heard="f4",  # The acoustic part of that
     free="f4",  # The part that says nothing of the command: dictation, fillers, edges
+    lead="f4",  # The evidence against a pause before it
+    ratio="f4",  # Its pooled evidence, if a pause follows
+    least="f4",  # And if talk does
     peak="f4",
     sounds="i4",  # The phones of its tested words
     in_ngram="?",  # A dictated slot is open
-    dictating="?",  # Its last word was dictated
+    after_dictated="?",  # Its last word was dictated
+    negates="?",  # It holds a negation
     opened="f4",  # The evidence where the current slot began
 )
 
@@ -73,6 +77,9 @@ RULES = _record(
     visit_beam="f4",  # Only hypotheses this near the best listen for fillers and asides
     ngram_beam="f4",  # In place of `beam` inside a dictated slot, where most tokens would be
     edge_cost="f4",
+    edge_fade="f4",
+    running_talk="f4",  # The most talk that one edge is charged for, before the fade
+    grammar_doubt="f4",
     lead_handicap="f4",
     tail_handicap="f4",
     cue_floor="f4",
@@ -93,8 +100,10 @@ RULES = _record(
     broken_word_frames="i8",  # A pause that no word can contain
     start_state="i4",
     first_gap="i4",  # The first input label that is no unit
-    transcribe="?",  # One trial that explains every frame, its rivals differing in the last word
 )
+# For one trial that explains every frame, its rivals differing in the last word. The mark comes
+# first, or numba would take this for a subtype of RULES.
+TRANSCRIPT_RULES = _record(transcribes="?", **{name: RULES[name].str for name in RULES.names or ()})
 
 STATUS = _record(
     frame="i8",

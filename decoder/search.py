@@ -9,7 +9,7 @@ from . import kernel
 from .background import EDGE_S
 from .network import Network
 from .phrases import Step
-from .records import ENDING, LINK, RULES, STATUS, TOKEN, VERDICT
+from .records import ENDING, LINK, RULES, STATUS, TOKEN, TRANSCRIPT_RULES, VERDICT
 from .settings import Calibration, Settings
 
 # The longest pause or stray talk inside a command.
@@ -17,6 +17,7 @@ PATIENCE_S = 2.2
 _BROKEN_WORD_S = 0.5
 _REPEAT_COST = 4.0
 _STRICT_EDGE = 6.0
+_RUNNING_TALK = 18.0
 _LEAD_HANDICAP, _TAIL_HANDICAP = 4.0, 11.0
 _CHAIN_COST = 8.0
 _DICTATION_COST = 6.0
@@ -40,15 +41,16 @@ class Heard(NamedTuple):
 
     steps: list[Step]
     start_frame: int  # Where its trial began
-    lead: float  # What it paid for talk just before it
-    ratio: float  # Its pooled evidence, before any price for talk just after it
+    lead: float  # The evidence against a pause before it
+    ratio: float  # Its pooled evidence, if a pause follows
+    least: float  # And if talk does
 
 
 def make_rules(
     network: Network, frame_s: float, calibration: Calibration, settings: Settings, transcribe: bool
 ) -> NDArray[np.void]:
     """Return the kernel's thresholds for these settings."""
-    rules: dict[str, Any] = {
+    rules: dict[str, Any] = vars(calibration) | {
         "accept_above": settings.accept_above,
         "reject_below": settings.reject_below,
         "word_floor": calibration.word_floor * settings.reject_below,
@@ -57,17 +59,11 @@ def make_rules(
         "rival_beam": settings.accept_above + (12 if settings.nbest else 3),
         "visit_beam": _VISIT_BEAM,
         "ngram_beam": settings.beam or calibration.transcript_beam,
-        "edge_cost": calibration.edge_cost,
+        "running_talk": _RUNNING_TALK,
         "lead_handicap": _LEAD_HANDICAP,
         "tail_handicap": _TAIL_HANDICAP,
-        "cue_floor": calibration.cue_floor,
         "chain_cost": _CHAIN_COST,
         "strict_edge": _STRICT_EDGE if settings.strict else np.inf,
-        "isolation": calibration.isolation,
-        "length_cost": calibration.length_cost,
-        "short_credit": calibration.short_credit,
-        "weak_word": calibration.weak_word,
-        "word_slack": calibration.word_slack,
         "dictation_cost": _DICTATION_COST,
         "repeat_cost": _REPEAT_COST,
         "rivals": min(max(3, settings.nbest), 10),
@@ -78,7 +74,7 @@ def make_rules(
         "broken_word_frames": round(_BROKEN_WORD_S / frame_s),
         "start_state": network.start_state,
         "first_gap": network.first_gap,
-        "transcribe": transcribe,
+        "transcribes": transcribe,
     }
     if transcribe:
         rules["beam"] = rules["ngram_beam"]
@@ -89,12 +85,13 @@ def make_rules(
         # No test and no timeout: the best explanation of all the frames wins (Wang, eq. 1).
         rules |= dict.fromkeys(("reject_below", "word_floor"), -np.inf)
         rules |= dict.fromkeys(("timeout_frames", "patience_frames"), _FOREVER)
-        rules |= {"broken_word_frames": _FOREVER, "isolation": 0}
+        rules |= {"broken_word_frames": _FOREVER, "isolation": 0, "grammar_doubt": 0}
         rules |= {"length_cost": 0, "short_credit": 0, "weak_word": 0, "dictation_cost": 0}
         rules |= {"accept_above": -np.inf if transcribe else 0}
         edges = ("edge_cost", "lead_handicap", "tail_handicap")
         rules |= dict.fromkeys(edges, np.inf if transcribe else 0)
-    return np.array([tuple(rules[name] for name in RULES.names or ())], RULES)
+    record = TRANSCRIPT_RULES if transcribe else RULES
+    return np.array([tuple(rules[name] for name in record.names or ())], record)
 
 
 class Search:
@@ -164,9 +161,8 @@ class Search:
         while link >= 0:
             previous, label, frame, length, *_ = self._links[link].item()
             if label == kernel.BEGIN:
-                ratio = kernel.pooled_ratio(self._links, last, self._rules)
-                lead = float(self._links[link]["free"] - self._links[link]["evidence"])
-                commands.append(Heard(steps[::-1], frame, lead, ratio))
+                totals = (float(self._links[last][name]) for name in ("lead", "ratio", "least"))
+                commands.append(Heard(steps[::-1], frame, *totals))
                 steps, last = [], previous
             else:
                 start_s, end_s = (frame - length) * self.frame_s, frame * self.frame_s
@@ -205,7 +201,7 @@ class Search:
         kernel.collect(self._sides, self._links, self._endings, self._status, moved)
 
     def _make_room(self) -> None:
-        if not self.rules["transcribe"]:
+        if self._rules.dtype == RULES:
             self._collect()
         needed = 2 * len(self.links) + self._sides.shape[1]
         if needed > len(self._links):

@@ -56,7 +56,7 @@ class Settings:
         return math.log(self.miss / (1 - self.false_accept))
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Calibration:
     """Turns a model's scores into log-likelihood ratios that Wald's thresholds apply to."""
 
@@ -65,15 +65,17 @@ class Calibration:
     doubt: float  # How much of that it is spared where the phone is uncertain
     cue_cost: float  # For each phone past two of a filler or cue, so that it must match well
     cue_floor: float  # The least evidence for each of its phones
-    dictated_cost: float  # For each dictated phone, or talk would outscore a command inside it
+    dictated_phone_cost: float  # Or talk would outscore a command inside dictation
     blank_cost: float  # In noise a CTC network says blank where it is unsure
     worst_frame: float  # The most that one frame, such as a clatter, can count against a unit
     stray_cost: float  # A frame of talk between landmarks
     speech_level: float  # A frame is speech when a pause explains it this much worse
     edge_cost: float  # Talk that runs into a command, on each side
+    edge_fade: float  # How much each phone past four dilutes that talk
+    grammar_doubt: float  # How many more times the test counts a command's grammar costs
     isolation: float  # The background's cost of being just as long as the command
-    length_cost: float  # For each phone by which a command is longer than four
-    short_credit: float  # For each by which it is shorter
+    length_cost: float  # For each factor of e by which a command is longer than four phones
+    short_credit: float  # For each phone by which it is shorter
     weak_word: float  # How many more times a content word's negative evidence counts
     word_slack: float  # How much of it is let off
     word_floor: float  # A content word's least evidence, as a share of ln B
@@ -91,15 +93,17 @@ CTC = Calibration(
     doubt=1.0,
     cue_cost=0.8,
     cue_floor=1.0,
-    dictated_cost=0.8,
+    dictated_phone_cost=0.8,
     blank_cost=1.7,
     worst_frame=9.0,
     stray_cost=0.15,
     speech_level=0.5,
-    edge_cost=7.0,
-    isolation=2.6,
-    length_cost=0.25,
-    short_credit=0.7,
+    edge_cost=6.4,
+    edge_fade=0.2,
+    grammar_doubt=0.5,
+    isolation=2.9,
+    length_cost=2.5,
+    short_credit=0.55,
     weak_word=3.0,
     word_slack=2.0,
     word_floor=0.85,
@@ -116,12 +120,14 @@ HMM = Calibration(
     doubt=0.0,
     cue_cost=1.6,
     cue_floor=0.5,
-    dictated_cost=0.0,
+    dictated_phone_cost=0.0,
     blank_cost=0.0,
     worst_frame=3.0,
     stray_cost=0.3,
     speech_level=0.2,
     edge_cost=11.0,
+    edge_fade=0.0,
+    grammar_doubt=0.0,
     isolation=0.0,
     length_cost=0.0,
     short_credit=0.0,

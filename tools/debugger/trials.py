@@ -149,7 +149,7 @@ class Trials:
     def _best(self, link: NDArray[np.intp], ended: NDArray[np.float64]) -> _Best:
         links, count = self._search.links, len(self._search.tokens)
         score = np.append(self._search.tokens["score"], ended[:, 1]) - links["base"][link]
-        pooled = rules.pooled(links[link], self._search.rules) + score - links["evidence"][link]
+        pooled = links["ratio"][link] + score - links["evidence"][link]
         pooled[count:] = ended[:, 2]
         # An ending speaks for its command until a token gets clearly further.
         merit = score + (np.arange(len(link)) >= count)
