@@ -16,7 +16,8 @@ def kernel[F: Callable[..., Any]](function: F, **options: Any) -> F:
 
     numba's cache misses changes in other files, so a kernel calls only kernels of its own file.
     """
-    compiled: Any = numba.njit(**{"nogil": True, "error_model": "numpy"} | options)(function)
+    defaults: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
+    compiled: Any = numba.njit(**defaults | options)(function)
     try:
         compiled._cache = _Cache(function)
     except RuntimeError:

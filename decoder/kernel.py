@@ -28,6 +28,7 @@ BEGIN, RETURN = -1, -2
 _int = cast(Callable[[Any], int], np.int64)
 _float = cast(Callable[[Any], float], np.float32)
 _at = cast(Callable[[Any], int], np.uint32)  # An index that needs no test for being negative
+_intrinsic: Callable[..., Any] = intrinsic  # Its own type counts an argument that calls omit
 
 _NEVER = _float(-1e30)
 _STACK_BITS = 31
@@ -56,7 +57,7 @@ def _inlined[F: Callable[..., Any]](function: F) -> F:
     return cast(F, numba.njit(**_OPTIONS, **_INLINE)(function))
 
 
-@intrinsic
+@_intrinsic
 def _transcribes(_: Any, rules: Any) -> Any:
     """Known from the rules' type, so that each kind of search is compiled without the other."""
     known = "transcribes" in rules.fields

@@ -10,7 +10,7 @@ from .acoustic.interface import Samples
 from .errors import AudioError
 
 MIN_SAMPLE_RATE, MAX_SAMPLE_RATE = 8_000, 768_000
-RESAMPLED_STEPS_A_SECOND = 25
+_RESAMPLED_STEPS_A_SECOND = 25
 # Floats on the scale of 16-bit integers are loud audio; anything past that is a fault.
 _LOUDEST = 32_768.0
 
@@ -23,18 +23,26 @@ class Blocker:
             limits = f"{MIN_SAMPLE_RATE:,} to {MAX_SAMPLE_RATE:,} Hz"
             raise AudioError(f"the sample rate must be from {limits}, not {sample_rate}")
         self._rate, self._block_samples = sample_rate, block_samples
+        self._block_inputs = block_samples * sample_rate / model_rate
         self._resampler = None
         size = block_samples
         if sample_rate != model_rate:
             import soxr
 
             self._resampler = soxr.ResampleStream(sample_rate, model_rate, 1, quality="MQ")
-            size = int(sample_rate) // RESAMPLED_STEPS_A_SECOND
+            size = int(sample_rate) // _RESAMPLED_STEPS_A_SECOND
         self._input = np.empty(size, np.float32)
         self._filled = 0
         self._bytes = bytearray()
         self._resampled: Samples = np.empty(0, np.float32)
-        self._consumed = 0
+        self._consumed = self._blocks_made = 0
+
+    @property
+    def samples_awaited(self) -> int:
+        """Fewer samples than this cannot complete a block. A resampler may need more."""
+        missing = (self._blocks_made + 1) * self._block_inputs - self._consumed
+        steps = max(int(missing // len(self._input)), 1)
+        return steps * len(self._input) - self._filled - len(self._bytes) // 2
 
     def feed(self, chunk: Buffer | NDArray[Any]) -> Iterator[tuple[Samples, float]]:
         """Yield each block that the chunk completes, with the seconds consumed by then."""
@@ -85,6 +93,7 @@ class Blocker:
             samples = np.concatenate([self._resampled, fresh])
         whole = len(samples) // self._block_samples * self._block_samples
         self._resampled = samples[whole:]
+        self._blocks_made += whole // self._block_samples
         return list(samples[:whole].reshape(-1, self._block_samples))
 
 

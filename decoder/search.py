@@ -184,11 +184,11 @@ class Search:
             # Tokens have moved, so the table must not find them again.
             status["stamp"] += len(records)
             status[name] = len(kept)
-        links["base"] = 0
-        links["previous"][links["label"] == kernel.BEGIN] = -1
+        self._collect()
+        self.links["base"] = 0
+        self.links["previous"][self.links["label"] == kernel.BEGIN] = -1
         status["best"] = status["best_later"] = self.tokens["score"].max(initial=-1e30)
         status["later_from"], status["idle"] = 0, False
-        self._collect()
 
     def switch_to(self, network: Network) -> None:
         """Go on in another network, dropping every hypothesis."""
@@ -206,5 +206,6 @@ class Search:
         needed = 2 * len(self.links) + self._sides.shape[1]
         if needed > len(self._links):
             links = np.empty(needed, LINK)
-            links[: len(self.links)] = self.links
+            # As bytes, since records are copied a field at a time.
+            links.view(np.uint8)[: self.links.nbytes] = self.links.view(np.uint8)
             self._links = links

@@ -47,6 +47,11 @@ class Stream:
         if engine.settings.strict:
             self._reprice()
 
+    @property
+    def samples_awaited(self) -> int:
+        """Feeding fewer samples than this cannot decide anything."""
+        return self._blocker.samples_awaited
+
     def feed(self, chunk: Buffer | NDArray[Any]) -> list[Event]:
         """Take mono audio, as int16 bytes or a numpy array, and return the events it decides."""
         if self._finished:

@@ -78,7 +78,7 @@ def follow_peak(peak: float, mels: Mels) -> float:
     """The level to hear `mels` at: it rises at once and falls slowly."""
     peak = max(peak - _RELEASE_PER_FRAME * len(mels), _LOWEST_PEAK)
     for level in mels.flat:
-        peak = max(peak, level)
+        peak = max(peak, np.float64(level))
     return peak
 
 

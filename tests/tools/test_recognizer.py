@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import earmark
 from decoder.files import load_archive, save_archive
 from decoder.graph import FORMAT_VERSION
+from decoder.samples import Blocker
 from tests.scripted import hear, meanings, say, utterances
 from wfst.grammars import locate
 
@@ -45,6 +46,16 @@ def graph_file(tmp_path_factory):
 
 def test_the_bundled_clip(coffee, clip):
     assert meanings(hear(coffee, clip)) == [("orderDrink", ORDER)]
+
+
+@pytest.mark.parametrize("rate", [16_000, 8_000, 44_100])
+def test_no_block_ends_before_the_samples_awaited(rate):
+    blocker, wakes, blocks = Blocker(rate, 16_000, 6400), 0, 0
+    while blocks < 50:
+        assert not list(blocker.feed(np.zeros(blocker.samples_awaited - 1, np.int16)))
+        blocks += len(list(blocker.feed(bytes(2))))
+        wakes += 1
+    assert wakes < 4 * blocks
 
 
 @pytest.mark.parametrize("rate", [16_000, 8_000, 44_100])

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from decoder.errors import AudioError
 from decoder.events import Event
-from decoder.samples import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE, RESAMPLED_STEPS_A_SECOND
+from decoder.samples import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE
 from decoder.stream import Stream
 
 from .service import Client, Stopping
@@ -29,9 +29,9 @@ class Session:
     Small messages then cost no change of thread, and a large one cannot hold a worker for long.
     """
 
-    def __init__(self, client: Client, stream: Stream, rate: int, step_samples: int) -> None:
+    def __init__(self, client: Client, stream: Stream, rate: int) -> None:
         self.stream, self.rate = stream, rate
-        self._client, self._step_bytes = client, 2 * step_samples
+        self._client, self._step_bytes = client, 2 * stream.samples_awaited
         self._pending = bytearray()
         self._fed_bytes = 0
 
@@ -39,9 +39,7 @@ class Session:
     async def open(cls, client: Client, rate: int, context: Mapping[str, Any]) -> Self:
         recognizer, shared = client.service.grammar.recognizer, client.service.context
         stream = await client.run(partial(recognizer.stream, rate, {**shared, **context}))
-        resampled = rate != recognizer.model.sample_rate
-        step = rate // RESAMPLED_STEPS_A_SECOND if resampled else recognizer.model.block_samples
-        return cls(client, stream, rate, step)
+        return cls(client, stream, rate)
 
     @property
     def seconds(self) -> float:
@@ -63,4 +61,6 @@ class Session:
         step = self._pending[: self._step_bytes]
         del self._pending[: self._step_bytes]
         self._fed_bytes += len(step)
-        return await self._client.run(partial(self.stream.feed, step), len(step) / 2 / self.rate)
+        events = await self._client.run(partial(self.stream.feed, step), len(step) / 2 / self.rate)
+        self._step_bytes = 2 * self.stream.samples_awaited
+        return events
