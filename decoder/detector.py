@@ -12,6 +12,7 @@ from .background import EDGE_S
 from .events import Event, NoInput, NoMatch, Utterance
 from .landmarks import Board, is_settled, landmarks_of
 from .meaning import Command, Interpreter, standing
+from .nearer import without_overreaching
 from .search import PATIENCE_S, Ending, Heard, Search
 from .settings import Calibration, Settings
 
@@ -143,7 +144,7 @@ class Detector:
         return events
 
     def _end_commands(self, now_s: float, final: bool) -> list[Event]:
-        passing = self._passing()
+        passing = without_overreaching(self.search, self._passing())
         if not passing:
             return []
         best = self._best_valid(passing)

@@ -16,6 +16,7 @@ from .graph import Graph
 from .keys import key_words
 from .labels import Mark, Role
 from .meaning import Command, Interpreter, standing
+from .number_words import CARDINALS
 from .phrases import Step
 from .spoken import readings
 from .text_places import Move, Place, Places
@@ -192,7 +193,14 @@ class _Search:
             if kind == Mark.GARBAGE:
                 self._pass(path, _GARBAGE_COST + extra, move)
             elif strays < _MAX_STRAY_WORDS:
-                self._pass(path, _STRAY_COST, move, strays=strays + 1)
+                # Nor is a farther value taken because the nearer is out of bounds.
+                cost = _STRAY_COST + _VOID_COST * (not strays and self._is_number(position, place))
+                self._pass(path, cost, move, strays=strays + 1)
+
+    def _is_number(self, position: int, place: Place) -> bool:
+        """Tell whether a slot can take this token as a number. "Oh" is more often no number."""
+        ways = self.tokens[position][1]
+        return any(way[0] in CARDINALS and place.read(way) for way in ways)
 
     def _end(self, path: _Path, step: float, ending: _Ending) -> None:
         cost, _, position, _, _, trail, before = path

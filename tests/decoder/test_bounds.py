@@ -39,6 +39,10 @@ CASES = {
     "choose level two point five": [],
     "choose level minus five": [],
     "go to gate eleven we are six people": [("gate", {"gate": 11})],
+    "go to gate eleven we are six": [("gate", {"gate": 11})],
+    "go to gate twenty we are six": [],
+    "go to gate oh well six": [("gate", {"gate": 6})],
+    "go to gate let me see eleven": [("gate", {"gate": 11})],
     "book for the thirty first of february": [],
 }
 
