@@ -13,6 +13,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -22,6 +23,9 @@ from decoder.acoustic.interface import Samples
 from decoder.errors import AudioError
 from decoder.samples import MAX_SAMPLE_RATE, MIN_SAMPLE_RATE
 
+from . import containers
+from .containers import SAMPLE_BYTES
+
 STANDARD_INPUT = "-"
 RAW_SUFFIXES = (".raw", ".pcm")
 MAX_CHANNELS = 32
@@ -30,16 +34,14 @@ _BLOCK_FRAMES = 2**16
 _COPY_CORRELATION = 0.99
 _MAX_HEADER_BYTES = 2**24
 _UNKNOWN_LENGTH = 0x7FFF0000  # Programs that write WAV to a pipe claim this much data or more
+_UNKNOWN_FRAMES = 2**62  # libsndfile claims more where it finds no length
 # How files begin, the unreadable MP4, WebM and AMR included. A bare MP3 has an empty first frame.
 _CONTAINER = re.compile(
     rb"fLaC|OggS|ID3|FORM|RF64|riff|caff|\.snd|NIST|....ftyp|\x1aE\xdf\xa3|#!AMR"
     rb"|\xff[\xe3\xf3\xfb]..\0{8}",
     re.DOTALL,
 )
-_SAMPLE_BYTES = {
-    "PCM_U8": 1, "ULAW": 1, "ALAW": 1, "PCM_16": 2, "PCM_24": 3, "PCM_32": 4, "FLOAT": 4,
-    "DOUBLE": 8,
-}  # fmt: skip
+_UNREAD = "the rest of the file, after {:.2f} s, could not be read"
 
 
 @dataclass(slots=True)
@@ -117,13 +119,6 @@ def resample(samples: Samples, rate: int, new_rate: int) -> Samples:
     return soxr.resample(samples, rate, new_rate)
 
 
-class _Sequential(soundfile.SoundFile):
-    """soundfile seeks after each read, which restarts MP3 and Opus decoders in mid-stream."""
-
-    def seekable(self) -> bool:
-        return False
-
-
 def _open(source: str | Path | bytes, name: str, raw_rate: int, stack: ExitStack) -> Audio:
     file: io.BufferedIOBase
     if isinstance(source, bytes):
@@ -136,49 +131,64 @@ def _open(source: str | Path | bytes, name: str, raw_rate: int, stack: ExitStack
         file = sys.stdin.buffer  # type: ignore[assignment]
     if source == STANDARD_INPUT or not file.seekable() or name.lower().endswith(RAW_SUFFIXES):
         return _open_pipe(file, name, raw_rate, stack)
-    return _open_file(file, name, stack)
+    return _open_file(file, name)
 
 
-def _open_file(file: io.BufferedIOBase, name: str, stack: ExitStack) -> Audio:
-    def from_start() -> soundfile.SoundFile:
-        file.seek(0)
-        return stack.enter_context(_Sequential(file))
-
-    if not (magic := file.read(4)):
+def _open_file(file: io.BufferedIOBase, name: str) -> Audio:
+    if not file.read(1):
         raise AudioError(f"{name}: the file is empty")
-    sound = from_start()
-    _check_format(name, sound.samplerate, sound.channels)
-    if sound.frames == 0 and magic == b"RIFF" and sound.subtype in _SAMPLE_BYTES:
-        # A recorder that was killed never filled in the length.
-        file.seek(0)
-        return _open_pipe(file, name, sound.samplerate, stack)
+    first = next(rest := containers.sounds(file))
+    _check_format(name, first.samplerate, first.channels)
     channels = [0]
-    if sound.channels > 1:
-        channels = _distinct_channels(_file_blocks(sound, name, []), sound.channels)
-        sound = from_start()
+    if first.channels > 1:
+        channels = _distinct_channels(_file_blocks(file, first, rest, name, []), first.channels)
+        first = next(rest := containers.sounds(file))
     warnings: list[str] = []
-    blocks = (block[:, channels] for block in _file_blocks(sound, name, warnings))
-    duration_s = sound.frames / sound.samplerate
-    return Audio(name, sound.samplerate, len(channels), blocks, duration_s, warnings)
+    blocks = (block[:, channels] for block in _file_blocks(file, first, rest, name, warnings))
+    duration_s = first.frames / first.samplerate
+    return Audio(name, first.samplerate, len(channels), blocks, duration_s, warnings)
 
 
-def _file_blocks(sound: soundfile.SoundFile, name: str, warnings: list[str]) -> Iterator[Samples]:
-    frames = 0
+def _file_blocks(
+    file: io.BufferedIOBase,
+    first: soundfile.SoundFile,
+    rest: Iterator[soundfile.SoundFile],
+    name: str,
+    warnings: list[str],
+) -> Iterator[Samples]:
+    rate, frames = first.samplerate, 0
+    try:
+        for sound in chain([first], rest):
+            if (sound.samplerate, sound.channels) != (rate, first.channels):
+                warnings.append(f"{_UNREAD.format(frames / rate)}: the rate or channels change")
+                return
+            promised = frames + sound.frames
+            for block in _sound_blocks(sound):
+                frames += len(block)
+                yield block
+            # Ogg's reader passes over damaged pages without a word.
+            if sound.format == "OGG" and frames < promised < _UNKNOWN_FRAMES:
+                warnings.append(f"damaged: {(promised - frames) / rate:.2f} s are missing")
+    except soundfile.LibsndfileError:
+        if not frames:
+            raise AudioError(f"{name}: damaged from its start") from None
+        warnings.append(f"cut short or damaged after {frames / rate:.2f} s")
+        return
+    if containers.outruns_its_header(file):
+        warnings.append(_UNREAD.format(frames / rate))
+
+
+def _sound_blocks(sound: soundfile.SoundFile) -> Iterator[Samples]:
     while True:
         # A failed read does not say how far it came; what is no longer NaN shows it.
         block = np.full((_BLOCK_FRAMES, sound.channels), np.nan, np.float32)
         try:
             block = sound.read(out=block)
         except soundfile.LibsndfileError:
-            block = block[~np.isnan(block[:, 0])]
-            if (frames := frames + len(block)) == 0:
-                raise AudioError(f"{name}: damaged from its start") from None
-            warnings.append(f"cut short or damaged after {frames / sound.samplerate:.2f} s")
-            yield block
-            return
+            yield block[~np.isnan(block[:, 0])]
+            raise
         if not len(block):
             return
-        frames += len(block)
         yield block
 
 
@@ -187,7 +197,7 @@ def _open_pipe(pipe: io.BufferedIOBase, name: str, raw_rate: int, stack: ExitSta
     if head.startswith(b"RIFF"):
         head += _wav_chunks(pipe, name)
         info = soundfile.info(io.BytesIO(head))
-        if info.subtype in _SAMPLE_BYTES:
+        if info.subtype in SAMPLE_BYTES:
             size = int.from_bytes(head[-4:], "little")
             limit = size if 0 < size < _UNKNOWN_LENGTH else math.inf
             return _raw_audio(pipe, b"", limit, name, info.samplerate, info.channels, info.subtype)
@@ -197,7 +207,7 @@ def _open_pipe(pipe: io.BufferedIOBase, name: str, raw_rate: int, stack: ExitSta
     copy.write(head)
     shutil.copyfileobj(pipe, copy)
     copy.seek(0)
-    return _open_file(copy, name, stack)
+    return _open_file(copy, name)
 
 
 def _wav_chunks(pipe: io.BufferedIOBase, name: str) -> bytes:
@@ -224,9 +234,10 @@ def _raw_audio(
     subtype: str,
 ) -> Audio:
     _check_format(name, rate, channels)
-    frame_bytes = channels * _SAMPLE_BYTES[subtype]
+    frame_bytes = channels * SAMPLE_BYTES[subtype]
     layout = {"samplerate": rate, "channels": channels, "subtype": subtype}
     layout |= {"format": "RAW", "endian": "LITTLE"}
+    warnings: list[str] = []
 
     def blocks(pending: bytes, left: float) -> Iterator[Samples]:
         while True:
@@ -236,10 +247,16 @@ def _raw_audio(
                 data, pending = io.BytesIO(pending[:whole]), pending[whole:]
                 block, _ = soundfile.read(data, dtype="float32", always_2d=True, **layout)
                 yield block
-            if not arrived:
+            if not left:  # The stated length may be stale
+                if not containers.is_samples(following := pipe.read(containers.PEEK_BYTES)):
+                    if following.startswith(b"RIFF"):
+                        warnings.append(_UNREAD.format(limit / frame_bytes / rate))
+                    return
+                pending, left = pending + following, math.inf
+            elif not arrived:
                 return
 
-    return Audio(name, rate, channels, blocks(head, limit))
+    return Audio(name, rate, channels, blocks(head, limit), warnings=warnings)
 
 
 def _check_format(name: str, rate: int, channels: int) -> None:

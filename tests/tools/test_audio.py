@@ -15,11 +15,13 @@ from earmark.audio import open_audio, read_audio
 CLIP = Path(__file__).parents[2] / "grammars" / "coffee-order.flac"
 SPEECH = np.tile(soundfile.read(CLIP, dtype="float32")[0], 2)  # More than one block
 HISS = np.random.default_rng(0).normal(0, 0.15, len(SPEECH)).astype(np.float32)
+COVER = np.random.default_rng(0).bytes(200_000)
+ID3 = b"ID3\3\0\0\0\x08\0\0" + COVER[: 2**17]
 
 
-def encoded(samples, format="WAV", subtype=None, rate=16_000):
+def encoded(samples, format="WAV", subtype=None, rate=16_000, **options):
     file = io.BytesIO()
-    soundfile.write(file, samples, rate, subtype, format=format)
+    soundfile.write(file, samples, rate, subtype, format=format, **options)
     return file.getvalue()
 
 
@@ -54,6 +56,7 @@ def test_blocks_from_files_and_pipes_equal_one_whole_read(format, subtype, piped
     expected = soundfile.read(io.BytesIO(data), 10**6, dtype="float32")[0]
     np.testing.assert_allclose(tracks(data)[0], [expected], atol=1e-6)
     np.testing.assert_allclose(tracks(piped(data))[0], [expected], atol=1e-6)
+    assert tracks(data)[1].warnings == []
 
 
 def test_a_name_does_not_decide_the_format(tmp_path):
@@ -70,7 +73,7 @@ def test_raw_samples_may_be_split_anywhere(piped, piece):
     assert audio.sample_rate == 8_000
 
 
-@pytest.mark.parametrize("size", [0, 0x7FFFFFFF, 0xFFFFFFFF])
+@pytest.mark.parametrize("size", [0, 32_000, 0x7FFFFFFF, 0xFFFFFFFF])
 def test_a_wav_whose_length_was_never_filled_in(piped, size):
     data = bytearray(encoded(SPEECH))
     data[4:8] = data[40:44] = size.to_bytes(4, "little")
@@ -78,8 +81,89 @@ def test_a_wav_whose_length_was_never_filled_in(piped, size):
     np.testing.assert_array_equal(tracks(piped(bytes(data)))[0], [SPEECH])
 
 
-def test_chunks_after_the_samples_are_not_sound(piped):
-    np.testing.assert_array_equal(tracks(piped(encoded(SPEECH) + b"LIST\4\0\0\0INFO"))[0], [SPEECH])
+@pytest.mark.parametrize(
+    ("format", "subtype", "endian"),
+    [
+        ("RF64", "PCM_24", None), ("AIFF", "PCM_16", None), ("AIFF", "PCM_16", "LITTLE"),
+        ("WAV", "PCM_16", "BIG"), ("WAVEX", "FLOAT", None), ("AU", "PCM_16", None),
+        ("CAF", "PCM_16", "LITTLE"),
+    ],
+)  # fmt: skip
+@pytest.mark.parametrize("stated", [0, 16_000])
+def test_a_file_copied_while_it_is_written_gives_all_its_samples(format, subtype, endian, stated):
+    file = io.BytesIO()
+    stereo = np.stack([SPEECH, 0 * SPEECH], axis=1)
+    with soundfile.SoundFile(file, "w", 16_000, 2, subtype, endian, format) as sound:
+        sound.write(stereo)
+        header = encoded(stereo[:stated], format, subtype, endian=endian)
+        data = header + file.getvalue()[len(header) :]
+    found, audio = tracks(data)
+    np.testing.assert_array_equal(found, [SPEECH])
+    assert audio.duration_s == len(SPEECH) / 16_000
+
+
+@pytest.mark.parametrize(
+    ("format", "subtype"), [("WAV", "PCM_16"), ("WAV", "IMA_ADPCM"), ("MP3", None), ("OGG", None)]
+)
+@pytest.mark.parametrize(
+    "trailer",
+    [b"LIST\4\0\0\0INFO", b"id3 \x0a\0\2\0" + ID3, ID3, b"TAG" + bytes(125), b"APETAGEX" + COVER],
+    ids=range(5),
+)
+def test_chunks_and_tags_after_the_samples_are_not_sound(piped, format, subtype, trailer):
+    data = encoded(SPEECH, format, subtype)
+    for source in (data + trailer, piped(data + trailer)):
+        found, audio = tracks(source)
+        np.testing.assert_array_equal(found, tracks(data)[0])
+        assert audio.warnings == []
+
+
+@pytest.mark.parametrize(
+    ("format", "subtype", "tag"),
+    [("MP3", None, b""), ("MP3", None, ID3), ("OGG", "VORBIS", b""), ("OGG", "OPUS", b"")],
+    ids=range(4),
+)
+def test_joined_files_are_read_one_after_another(tmp_path, format, subtype, tag):
+    parts = [tag + encoded(part, format, subtype) for part in (SPEECH, SPEECH[:9_000], -SPEECH)]
+    (path := tmp_path / "joined").write_bytes(b"".join(parts))
+    found, audio = tracks(path)
+    np.testing.assert_allclose(found, np.hstack([tracks(part)[0] for part in parts]), atol=1e-6)
+    assert audio.warnings == []
+
+
+def test_an_mp3_that_does_not_state_its_length_is_read_to_its_end():
+    # The length is guessed from the size of the first frame, which noise makes large.
+    data = encoded(np.concatenate([HISS[:9_000], 0 * SPEECH, SPEECH]), "MP3", rate=44_100)
+    (whole,), _ = tracks(data)
+    bare = data[data.index(data[:2], 4) :]
+    assert soundfile.info(io.BytesIO(bare)).frames < len(whole) / 2
+    (found,), audio = tracks(bare)
+    delay = 1_105  # Of the encoder and the decoder, which only the header tells
+    np.testing.assert_allclose(found[delay : delay + len(whole)], whole, atol=1e-6)
+    assert audio.warnings == []
+
+
+@pytest.mark.parametrize(("format", "rate"), [("WAV", 16_000), ("OGG", 8_000), ("MP3", 8_000)])
+def test_a_joined_file_that_cannot_be_read_is_reported(piped, format, rate):
+    data = encoded(SPEECH[:16_000], format) + encoded(SPEECH, format, rate=rate)
+    (track,), audio = tracks(piped(data))
+    (warning,) = audio.warnings
+    assert len(track) == 16_000
+    assert warning.startswith("the rest of the file, after 1.00 s, could not be read")
+
+
+def test_a_compressed_wav_with_a_stale_length_is_reported():
+    start, whole = (encoded(part, "WAV", "IMA_ADPCM") for part in (SPEECH[:16_272], SPEECH))
+    _, audio = tracks(start + whole[len(start) :])
+    assert audio.warnings == ["the rest of the file, after 1.02 s, could not be read"]
+
+
+@pytest.mark.parametrize("subtype", ["VORBIS", "OPUS"])
+def test_a_damaged_ogg_page_is_reported(subtype):
+    data = bytearray(encoded(SPEECH, "OGG", subtype))
+    data[len(data) // 2] ^= 0xFF
+    (track,), audio = tracks(bytes(data))
+    assert audio.warnings == [f"damaged: {(len(SPEECH) - len(track)) / 16_000:.2f} s are missing"]
 
 
 @pytest.mark.parametrize("format", ["WAV", "FLAC", "OGG", "MP3"])
