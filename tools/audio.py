@@ -35,11 +35,9 @@ _COPY_CORRELATION = 0.99
 _MAX_HEADER_BYTES = 2**24
 _UNKNOWN_LENGTH = 0x7FFF0000  # Programs that write WAV to a pipe claim this much data or more
 _UNKNOWN_FRAMES = 2**62  # libsndfile claims more where it finds no length
-# How files begin, the unreadable MP4, WebM and AMR included. A bare MP3 has an empty first frame.
+# How files begin, the unreadable MP4, WebM and AMR included.
 _CONTAINER = re.compile(
-    rb"fLaC|OggS|ID3|FORM|RF64|riff|caff|\.snd|NIST|....ftyp|\x1aE\xdf\xa3|#!AMR"
-    rb"|\xff[\xe3\xf3\xfb]..\0{8}",
-    re.DOTALL,
+    rb"fLaC|OggS|ID3|FORM|RF64|RIFX|riff|caff|\.snd|NIST|....ftyp|\x1aE\xdf\xa3|#!AMR", re.DOTALL
 )
 _UNREAD = "the rest of the file, after {:.2f} s, could not be read"
 
@@ -194,6 +192,7 @@ def _sound_blocks(sound: soundfile.SoundFile) -> Iterator[Samples]:
 
 def _open_pipe(pipe: io.BufferedIOBase, name: str, raw_rate: int, stack: ExitStack) -> Audio:
     head = pipe.read(12)
+    head += pipe.read(containers.mp3_frame_bytes(head))
     if head.startswith(b"RIFF"):
         head += _wav_chunks(pipe, name)
         info = soundfile.info(io.BytesIO(head))
@@ -201,7 +200,7 @@ def _open_pipe(pipe: io.BufferedIOBase, name: str, raw_rate: int, stack: ExitSta
             size = int.from_bytes(head[-4:], "little")
             limit = size if 0 < size < _UNKNOWN_LENGTH else math.inf
             return _raw_audio(pipe, b"", limit, name, info.samplerate, info.channels, info.subtype)
-    elif not _CONTAINER.match(head):
+    elif not _CONTAINER.match(head) and not containers.is_mp3(head):
         return _raw_audio(pipe, head, math.inf, name, raw_rate, 1, "PCM_16")
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
     copy.write(head)

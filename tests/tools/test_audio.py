@@ -59,6 +59,24 @@ def test_blocks_from_files_and_pipes_equal_one_whole_read(format, subtype, piped
     assert tracks(data)[1].warnings == []
 
 
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [("WAV", {"endian": "BIG"})]
+    + [
+        ("MP3", {"rate": rate, "bitrate_mode": "CONSTANT", "compression_level": 0.9})
+        for rate in (8_000, 16_000, 44_100)
+    ],
+)
+def test_big_endian_wav_and_bare_mp3_are_known_on_a_pipe(piped, format, options):
+    data = encoded(SPEECH, format, **options)
+    np.testing.assert_array_equal(tracks(piped(data))[0], tracks(data)[0])
+
+
+def test_raw_samples_may_begin_like_an_mp3(piped):
+    data = b"\xff\xf3\x48\xc4" + bytes(2_000)
+    np.testing.assert_array_equal(tracks(piped(data))[0] * 32_768, [np.frombuffer(data, "<i2")])
+
+
 def test_a_name_does_not_decide_the_format(tmp_path):
     for name in ("a.mp3", "b", "c.RAW", os.fsdecode(b"\xe9.wav")):
         (tmp_path / name).write_bytes(encoded(SPEECH))
