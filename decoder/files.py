@@ -6,7 +6,7 @@ import secrets
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tokenize import TokenError
 from typing import IO, TYPE_CHECKING, Any
@@ -41,13 +41,16 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
     # Renaming would put a file in the place of a device or a pipe.
     if path.exists() and not path.is_file():
         raise EarmarkError(f"{path}: cannot write: not a plain file")
-    scratch = path.with_name(f".{path.name}.{secrets.token_hex(4)}.part")
+    target = path.resolve()  # Or the rename would replace a symbolic link
+    scratch = target.with_name(f".{target.name}.{secrets.token_hex(4)}.part")
     try:
         with scratch.open("xb") as file:
+            with suppress(OSError):  # The file is new, or its file system has no modes
+                scratch.chmod(target.stat().st_mode & 0o777)
             yield file
             file.flush()
             os.fsync(file.fileno())
-        scratch.replace(path)
+        scratch.replace(target)
     except OSError as cause:
         raise EarmarkError(f"{path}: cannot write: {cause.strerror}") from None
     finally:

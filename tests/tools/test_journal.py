@@ -22,6 +22,17 @@ def test_a_kill_at_any_byte_loses_and_repeats_nothing(tmp_path):
         assert path.read_bytes() == whole
 
 
+def test_a_link_is_followed_and_a_private_file_stays_private(tmp_path):
+    (private := tmp_path / "private.jsonl").touch(0o600)
+    (link := tmp_path / "out.jsonl").symlink_to(private.name)
+    journal = Journal(link, "f00d")
+    journal.resume(ITEMS)
+    journal.add(RECORDS[0])
+    assert link.is_symlink()
+    assert private.stat().st_mode & 0o777 == 0o600
+    assert Journal(private, "f00d").resume(ITEMS) == [RECORDS[0], None, None]
+
+
 def test_failures_are_tried_again(tmp_path):
     journal = Journal(path := tmp_path / "out.jsonl", "f00d")
     journal.add({"file": "a", "error": "missing"})
