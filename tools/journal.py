@@ -2,7 +2,7 @@
 
 import json
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from decoder.errors import EarmarkError
@@ -18,11 +18,14 @@ class Journal:
     def __init__(self, path: Path, fingerprint: str) -> None:
         self._path, self._fingerprint = path, fingerprint
 
-    def resume(self, items: Sequence[Item]) -> list[Record | None]:
+    def resume(
+        self, items: Sequence[Item], accept: Callable[[Record], bool] | None = None
+    ) -> list[Record | None]:
         """Return the stored record for each item, or None where the work is still to do.
 
         A line that a kill cut short is removed. So are these recordings' failures, and their
-        records for a transcript that is no longer wanted.
+        records for a transcript that is no longer wanted or that `accept` refuses. It is shown
+        every record, other recordings' too.
         """
         names = {item.name for item in items}
         keys = [(item.name, item.text) for item in items]
@@ -30,7 +33,8 @@ class Journal:
         kept = []
         for record in self._read():
             key = record["file"], record.get("transcript")
-            if key in stored and "error" not in record:
+            accepted = accept is None or accept(record)
+            if key in stored and "error" not in record and accepted:
                 stored[key].append(record)
             elif record["file"] in names:
                 continue

@@ -149,6 +149,33 @@ def test_alternatives_and_word_graphs(run):
     assert read_slf(Path("graphs/order.slf")).error(SAID.split()) == 0
 
 
+def resumed_graphs(run, *arguments):
+    """Return each recording's graph in the output file, having checked that it is its own."""
+    run("decode", "coffee", "-o", "out.jsonl", *arguments)
+    records = list(map(json.loads, Path("out.jsonl").read_text().splitlines()))
+    for record in records:
+        assert f"UTTERANCE={record['file']}\n" in Path(record["word_graph"]).read_text()
+    return [record["word_graph"] for record in records]
+
+
+def test_resuming_overwrites_no_other_recordings_word_graph(run):
+    for day in ("mon", "tue", "wed"):
+        Path(day).mkdir()
+        shutil.copy(CLIP, f"{day}/a.flac")
+    resumed_graphs(run, "tue", "--word-graphs", "g")
+    assert resumed_graphs(run, "mon", "tue", "--word-graphs", "g") == ["g/a.slf", "g/a-1.slf"]
+    assert resumed_graphs(run, "wed", "--word-graphs", "g")[2:] == ["g/a-1-1.slf"]
+
+
+def test_resuming_writes_the_word_graphs_that_the_folder_lacks(run):
+    shutil.copy(CLIP, "a.flac")
+    resumed_graphs(run, "a.flac", "--word-graphs", "g")
+    assert resumed_graphs(run, "a.flac", "--word-graphs", "h") == ["h/a.slf"]
+    Path("h/a.slf").unlink()
+    assert resumed_graphs(run, "a.flac", "--word-graphs", "h") == ["h/a.slf"]
+    assert resumed_graphs(run, "a.flac", "--word-graphs", Path("h").absolute()) == ["h/a.slf"]
+
+
 def test_a_compiled_graph_gives_the_grammars_result(run):
     run("compile", "coffee", "-o", "coffee.graph")
     assert run("decode", "coffee.graph", CLIP, "--json") == run("decode", "coffee", CLIP, "--json")

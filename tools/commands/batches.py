@@ -63,20 +63,22 @@ def run(
     args: Namespace,
     job: Job,
     items: Sequence[Item],
-    on_new: Callable[[int, Record], None] | None = None,
     *,
+    accept: Callable[[Record], bool] | None = None,
+    on_new: Callable[[int, Record], None] | None = None,
     printing: bool = False,
 ) -> Generator[Record]:
     """Yield each item's record, from the output file if it is there, and report failures.
 
-    `on_new` gets each new record and its item's index before the record is stored. With
-    `printing`, the progress bar makes way for the caller's line after each record.
+    `accept` tells whether a stored record still counts. `on_new` gets each new record and its
+    item's index before the record is stored. With `printing`, the progress bar makes way for the
+    caller's line after each record.
     """
     from ..batch import run_batch
     from ..journal import Journal
 
     journal = Journal(args.output, job.fingerprint()) if args.output else None
-    stored = journal.resume(items) if journal else [None] * len(items)
+    stored = journal.resume(items, accept) if journal else [None] * len(items)
     left = [item for item, record in zip(items, stored, strict=True) if record is None]
     done, progress = 0, Progress("Decoding", len(left))
     records = run_batch(

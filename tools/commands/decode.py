@@ -97,20 +97,18 @@ def _show_live(args: Namespace, recognizer: Recognizer, item: Item) -> int:
 def _show_batch(args: Namespace, recognizer: Recognizer, items: Sequence[Item]) -> int:
     from ..jobs import Decode, Job
 
-    folder = args.word_graph_folder
-    graph_files = _word_graph_files(folder, items) if folder else []
-
-    def write_word_graph(index: int, record: Record) -> None:
-        if "word_graph" in record:
-            from decoder.slf import write_slf
-
-            write_slf(record["word_graph"], graph_files[index], record["file"])
-            record["word_graph"] = str(graph_files[index])
-
-    task = Decode(options.context(args), word_graph=bool(folder))
+    graphs = _WordGraphs(args.word_graph_folder) if args.word_graph_folder else None
+    task = Decode(options.context(args), word_graph=bool(graphs))
     job = Job(recognizer, task, args.sample_rate)
     failed = 0
-    records = batches.run(args, job, items, write_word_graph, printing=not args.output)
+    records = batches.run(
+        args,
+        job,
+        items,
+        accept=graphs.claim if graphs else None,
+        on_new=graphs.write if graphs else None,
+        printing=not args.output,
+    )
     with closing(records):
         for record in records:
             failed += "error" in record
@@ -123,16 +121,35 @@ def _show_batch(args: Namespace, recognizer: Recognizer, items: Sequence[Item]) 
     return 1 if failed else 0
 
 
-def _word_graph_files(folder: Path, items: Sequence[Item]) -> list[Path]:
-    """Name each graph after its recording, with a number where names would clash."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as cause:
-        raise EarmarkError(f"{folder}: cannot make this folder: {cause.strerror}") from None
-    files: dict[str, Path] = {}
-    for number, item in enumerate(items, 1):
-        name = "stdin" if item.name == "-" else Path(item.name).stem
-        while name.casefold() in files:
-            name += f"-{number}"
-        files[name.casefold()] = folder / f"{name}.slf"
-    return list(files.values())
+class _WordGraphs:
+    """A folder of graphs, each named after its recording, with a number where names would clash."""
+
+    def __init__(self, folder: Path) -> None:
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+        except OSError as cause:
+            raise EarmarkError(f"{folder}: cannot make this folder: {cause.strerror}") from None
+        self._folder = folder
+        self._owners: dict[str, str] = {}
+
+    def claim(self, record: Record) -> bool:
+        """Keep a stored record's name from other recordings, and tell whether its graph is here."""
+        path = Path(str(record.get("word_graph", "")))
+        here = path.parent.resolve() == self._folder.resolve()
+        return here and self._take(path.stem, record) and path.is_file()
+
+    def write(self, index: int, record: Record) -> None:
+        """Write a new record's graph, and put the file's name in its place."""
+        if "word_graph" not in record:
+            return
+        from decoder.slf import write_slf
+
+        name = "stdin" if record["file"] == "-" else Path(record["file"]).stem
+        while not self._take(name, record):
+            name += f"-{index + 1}"
+        write_slf(record["word_graph"], path := self._folder / f"{name}.slf", record["file"])
+        record["word_graph"] = str(path)
+
+    def _take(self, name: str, record: Record) -> bool:
+        recording: str = record["file"]
+        return self._owners.setdefault(name.casefold(), recording) == recording
