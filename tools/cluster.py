@@ -1,5 +1,6 @@
 """Run a job on a Dask cluster. Workers need Earmark, but no grammar, audio files or pynini."""
 
+import logging
 import pickle
 import threading
 import warnings
@@ -34,6 +35,8 @@ def run_on_cluster(job: Job, items: Sequence[Item], address: str) -> Iterator[Re
 
     if any(item.source == STANDARD_INPUT for item in items):
         raise EarmarkError("standard input cannot be decoded on a cluster")
+    # Dask's client would log a traceback for each failure that it also raises.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         client = Client(address, timeout=_CONNECT_S, set_as_default=False)
     except (OSError, ValueError) as cause:
@@ -55,7 +58,14 @@ def run_on_cluster(job: Job, items: Sequence[Item], address: str) -> Iterator[Re
                 except KilledWorker:
                     yield killed_record(item)
         except (CancelledError, ClosedClientError, OSError, ImportError) as cause:
-            raise EarmarkError(f"{address}: the cluster cannot do the work ({cause})") from None
+            reason = str(cause).partition("\n")[0].rstrip(".")
+            raise EarmarkError(f"{address}: the cluster cannot do the work ({reason})") from None
+        except RuntimeError as cause:
+            if "deserialization of the task graph" not in str(cause):
+                raise
+            raise EarmarkError(
+                f"{address}: the scheduler needs the same version of Earmark; install it there"
+            ) from None
 
 
 def _with_audio(item: Item) -> Item:

@@ -6,7 +6,9 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
+from subprocess import PIPE
 
 import pytest
 import soundfile
@@ -24,6 +26,15 @@ import sys
 sys.modules["pynini"] = None
 from distributed.cli.dask_worker import main
 main()
+"""
+SCHEDULER = """
+import sys
+sys.modules |= dict.fromkeys(sys.argv[1:])
+from distributed import LocalCluster
+layout = {"n_workers": 1, "threads_per_worker": 1, "processes": False, "protocol": "tcp"}
+local = LocalCluster(**layout, host="127.0.0.1", dashboard_address="127.0.0.1:0")
+print(local.scheduler_address, flush=True)
+sys.stdin.read()
 """
 BESIDE_A_NATIVE_THREAD = """
 import faulthandler
@@ -97,7 +108,7 @@ def test_a_killed_run_resumes(folder, expected, tmp_path):
     output = tmp_path / "out.jsonl"
     command = [sys.executable, "-m", "earmark", "decode", "coffee", folder, folder, "-j2"]
     command += ["--false-accept", "0.02", "-o", output]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(command, stdout=PIPE) as process:
         while process.poll() is None and not (output.exists() and output.stat().st_size):
             time.sleep(0.005)
         process.kill()
@@ -151,3 +162,32 @@ def test_a_scheduler_lost_between_results_is_a_clear_error(job, items, monkeypat
     time.sleep(2)  # As behind a pager, until the client has stopped trying to reconnect
     with pytest.raises(EarmarkError, match="the cluster cannot do the work"):
         list(records)
+
+
+@contextmanager
+def cluster_process(*missing_modules):
+    command = [sys.executable, "-c", SCHEDULER, *missing_modules]
+    with subprocess.Popen(command, stdin=PIPE, stdout=PIPE, text=True) as process:
+        try:
+            yield process, process.stdout.readline().strip()
+        finally:
+            process.kill()
+
+
+def test_a_scheduler_without_earmark_is_a_clear_error(job, items):
+    with (
+        cluster_process("earmark") as (_, address),
+        pytest.raises(EarmarkError, match="the scheduler needs the same version of Earmark"),
+    ):
+        list(run_batch(job, items, scheduler=address))
+
+
+def test_a_killed_scheduler_gives_one_line(folder):
+    with cluster_process() as (scheduler, address):
+        command = [sys.executable, "-m", "earmark", "decode", "coffee", *[folder] * 9]
+        command += ["--scheduler", address]
+        with subprocess.Popen(command, stdout=PIPE, stderr=PIPE, text=True) as process:
+            process.stdout.readline()
+            scheduler.kill()
+            (line,) = process.communicate(timeout=60)[1].splitlines()
+    assert line.startswith(f"earmark: {address}: the cluster cannot do the work")
