@@ -342,7 +342,4 @@ def _can_grow(command: Command) -> bool:
     if slot is None or slot.is_run:
         return False
     piece = slot.words[-1].piece
-    states = {piece.words.start}
-    for word in slot.spoken:
-        states = {to for state in states for _, to in piece.moves(state).words.get(word, ())}
-    return piece.values is None or any(piece.moves(state).words for state in states)
+    return piece.values is None or any(moves.words for moves in piece.moves_after(slot.spoken))

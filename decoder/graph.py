@@ -1,6 +1,6 @@
 """The compiled graph: a top piece and the pieces that it calls, as plain arrays and JSON."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
@@ -77,6 +77,13 @@ class Piece:
                     moves.marks.append((label, cost, target))
             self._moves[state] = moves
         return moves
+
+    def moves_after(self, words: Iterable[str]) -> list[Moves]:
+        """Return the arcs of each state that these words lead to from the start."""
+        states = {self.words.start}
+        for word in words:
+            states = {to for state in states for _, to in self.moves(state).words.get(word, ())}
+        return [self.moves(state) for state in states]
 
 
 @dataclass(frozen=True, slots=True)

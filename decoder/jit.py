@@ -39,9 +39,12 @@ class _Cache(FunctionCache):
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         # numba would first import its whole compiler, and SciPy. Finished code needs neither.
         rtsys.initialize(target_context)
-        if (code := self._load_overload(sig, target_context)) is None:
-            _say("compiling for this CPU, which takes about 10 s once after installing")
-        return code
+        code = self._load_overload(sig, target_context)
+        # Two processes that save different signatures at once can take the same file.
+        if code is not None and code.signature.args == sig:
+            return code
+        _say("compiling for this CPU, which takes about 10 s once after installing")
+        return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
         with contextlib.suppress(OSError):  # A full disk costs only time.

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from .jit import kernel
+from .records import LINK, RULES, TRANSCRIPT_RULES
 
 type Records = NDArray[Any]
 type Record = Any
@@ -29,6 +30,10 @@ _int = cast(Callable[[Any], int], np.int64)
 _float = cast(Callable[[Any], float], np.float32)
 _at = cast(Callable[[Any], int], np.uint32)  # An index that needs no test for being negative
 _intrinsic: Callable[..., Any] = intrinsic  # Its own type counts an argument that calls omit
+
+# numba's symbols name record types by their order of first use in a process. Were that left to
+# chance, two processes could cache both kinds of search under one name.
+RECORD_TYPES = [numba.from_dtype(record) for record in (LINK, RULES, TRANSCRIPT_RULES)]
 
 _NEVER = _float(-1e30)
 _STACK_BITS = 31
@@ -223,6 +228,7 @@ def _draft_link(
         elif kind == CUE:
             link.free += max(gain, _float(0))
         else:
+            # All but the word's own sound: its cost in the grammar, and stray talk before it.
             link.free += rules.grammar_doubt * (token.word - gain)
             link.sounds += labels[label].sounds
             if kind == CONTENT:
@@ -329,6 +335,14 @@ def _follow_labels(
 
 
 @_inlined
+def _overrules(ending: Record, other: Record, links: Records, rules: Record) -> bool:
+    """A negation is no evidence, so its reading could fail where a worse one without it passes."""
+    link = links[ending.link]
+    near = abs(links[other.link].frame - link.frame) <= rules.edge_frames // 2
+    return link.negates and near and ending.net > other.net
+
+
+@_inlined
 def _begin_trial(
     tokens: Records,
     table: NDArray[np.int32],
@@ -340,8 +354,8 @@ def _begin_trial(
     lead: float,
 ) -> None:
     """Start listening for a command, after the best one that has already passed its test."""
-    base, previous, meaning = _float(0), _int(-1), _int(0)
-    best, talk = _NEVER, lead
+    base, previous, meaning, talk = _float(0), _int(-1), _int(0), lead
+    best, chosen = _NEVER, -1
     for index in range(status.endings):
         ending = endings[index]
         last = links[ending.link]
@@ -349,9 +363,15 @@ def _begin_trial(
         if fresh and last.after_dictated:
             continue  # Without a pause, even a command is more dictation.
         if (last.least if fresh else ending.ratio) > rules.accept_above and ending.net > best:
-            best, previous, meaning = ending.net, _int(ending.link), ending.meaning
-            base = max(best - rules.chain_cost, _float(0))
+            best, chosen = ending.net, index
             talk = min(lead, ending.tail) if fresh and ending.tail < rules.edge_cost else lead
+    if chosen >= 0:
+        for index in range(status.endings):
+            if _overrules(endings[index], endings[chosen], links, rules):
+                chosen = index
+        ending = endings[chosen]
+        previous, meaning = _int(ending.link), ending.meaning
+        base = max(ending.net - rules.chain_cost, _float(0))
     score = base - _handicap(rules, talk, rules.lead_handicap)
     if not score > _NEVER:
         return
@@ -609,16 +629,11 @@ def _as_token(
 
 @_inlined
 def _uphold_negations(endings: Records, links: Records, status: Record, rules: Record) -> None:
-    """A negation is no evidence, so its reading could fail where a worse one without it passes."""
     for index in range(status.endings):
         ending = endings[index]
-        link = links[ending.link]
-        if link.negates:
-            for rival in range(status.endings):
-                other = endings[rival]
-                near = abs(links[other.link].frame - link.frame) <= rules.edge_frames // 2
-                if near and other.net < ending.net:
-                    ending.ratio = max(ending.ratio, other.ratio)
+        for rival in range(status.endings):
+            if _overrules(ending, endings[rival], links, rules):
+                ending.ratio = max(ending.ratio, endings[rival].ratio)
 
 
 @_brief
@@ -631,7 +646,7 @@ def examine(
     rivals: Records,
     verdicts: Records,
 ) -> None:
-    """Find the leading hypothesis, and test each of its slots against its rivals (eq. 5 and 7)."""
+    """Uphold negations, find the leader, and test its slots against their rivals (eq. 5 and 7)."""
     status, rules = statuses[0], rule_sets[0]
     tokens = sides[status.side]
     _uphold_negations(endings, links, status, rules)

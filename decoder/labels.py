@@ -64,6 +64,9 @@ SLIGHT_WORDS = frozenset(
     | {"the", "to", "with", "you"}
 )
 NEGATIONS = ("no", "not", "without", "never", "don't", "do not")
+JOINTS = ("and", "but")
+# These carry a negation on: "no cream or sugar".
+ALTERNATIVES = ("or", "nor")
 
 
 def word_of(label: Label) -> str | None:

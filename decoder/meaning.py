@@ -67,6 +67,7 @@ class Interpreter:
         said = gather(steps, trailing_negation(before.steps) if before else ())
         if said.wake:
             return Command(said, steps)
+        said.negated |= bool(said.after_or and before and before.said.negated)
         if said.split_number:
             return None
         if said.forms is not None:

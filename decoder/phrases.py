@@ -1,11 +1,13 @@
 """From a path's labels to its phrases, with negations, corrections and repeats applied."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple
 
 from .graph import Piece
-from .labels import NEGATIONS, SLIGHT_WORDS, Label, Mark, Role
+from .labels import ALTERNATIVES, NEGATIONS, SLIGHT_WORDS, Label, Mark, Role
 from .number_words import CARDINALS
 from .slots import outputs_of
 
@@ -85,6 +87,7 @@ class Said:
     refused: set[str] = field(default_factory=set)  # Lists whose value was, with no slot for it
     negated: bool = False  # The command itself was
     after_no: bool = False  # It began with "no", and may correct the command before it
+    after_or: bool = False  # It began with "or", and shares the last command's negation
     wake: bool = False
     split_number: bool = False  # "Twenty five" was read as "twenty, five"
     restated: Phrase | None = None  # The collected slot after one that was just corrected
@@ -111,6 +114,7 @@ def gather(steps: Sequence[Step], negation_before: Sequence[Step] = ()) -> Said:
             case str() if step.piece.role == Role.CUE:
                 if cue:
                     cue.words.append(step)
+                said.after_or |= step.label in ALTERNATIVES and not said.phrases
             case str() if step.piece.role == Role.WAKE:
                 said.wake = True
                 _add_word(said, step)
@@ -212,11 +216,16 @@ def _continues_number(slot: Phrase, earlier: Phrase) -> bool:
 
 def _read_as_earlier(slot: Phrase, phrases: Sequence[Phrase]) -> None:
     """An aside is heard through any list, so give "six, no, seven" to the one that read "six"."""
-    for phrase in reversed(phrases):
-        if phrase.source and outputs_of(piece := phrase.words[-1].piece, slot.spoken):
+    # A number out of bounds is a correction too, and must not leave the old value standing.
+    for reads, phrase in product((outputs_of, _hears), reversed(phrases)):
+        if phrase.source and reads(piece := phrase.words[-1].piece, slot.spoken):
             slot.source = phrase.source
             slot.words = [word._replace(piece=piece) for word in slot.words]
             return
+
+
+def _hears(piece: Piece, words: Sequence[str]) -> bool:
+    return piece.values is not None and any(m.final < math.inf for m in piece.moves_after(words))
 
 
 def _corrects(cue: _Cue, slot: Phrase, earlier: Phrase | None) -> bool:

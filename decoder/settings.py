@@ -72,7 +72,7 @@ class Calibration:
     speech_level: float  # A frame is speech when a pause explains it this much worse
     edge_cost: float  # Talk that runs into a command, on each side
     edge_fade: float  # How much each phone past four dilutes that talk
-    grammar_doubt: float  # How many more times the test counts a command's grammar costs
+    grammar_doubt: float  # How many more times the test counts grammar costs and stray talk
     isolation: float  # The background's cost of being just as long as the command
     length_cost: float  # For each factor of e by which a command is longer than four phones
     short_credit: float  # For each phone by which it is shorter
@@ -92,7 +92,7 @@ CTC = Calibration(
     phone_cost=2.4,
     doubt=1.0,
     cue_cost=0.8,
-    cue_floor=1.0,
+    cue_floor=0.7,
     dictated_phone_cost=0.8,
     blank_cost=1.7,
     worst_frame=9.0,

@@ -30,6 +30,9 @@ _ABBREVIATIONS = {
     "ok": "okay", "oz": "ounce|ounces", "kg": "kilogram|kilograms", "km": "kilometer|kilometers",
     "prof": "professor",
 }  # fmt: skip
+# A negation typed without its apostrophe must still negate.
+_NEGATED = "do", "does", "did", "ca", "could", "wo", "would", "should", "must"
+_ABBREVIATIONS |= {f"{stem}nt": f"{stem}n't" for stem in _NEGATED}
 _SYMBOLS = {
     "%": "percent", "&": "and", "+": "plus", "@": "at", "°": "degrees|degree", "=": "equals",
     "#": "number|",

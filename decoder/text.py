@@ -14,7 +14,7 @@ from typing import NamedTuple
 from .errors import EarmarkError
 from .graph import Graph
 from .keys import key_words
-from .labels import Mark, Role
+from .labels import JOINTS, Mark, Role
 from .meaning import Command, Interpreter, standing
 from .number_words import CARDINALS
 from .phrases import Step
@@ -60,7 +60,7 @@ class _Before(NamedTuple):
 
     commands: tuple[Command, ...]
     apart: bool  # A pause, another command, or nothing
-    embedded: bool  # Anything but the text's start, or a command and a pause
+    embedded: bool  # Anything but the text's start, or a command and then a pause or a joint
 
 
 @dataclass(slots=True)
@@ -141,9 +141,12 @@ class _Search:
 
     def _go_on(self, cost: float, position: int, commands: tuple[Command, ...]) -> None:
         """Look for what follows a command that ends at `position`."""
-        after = _Before(
-            commands, True, position < len(self.tokens) and not self.tokens[position][3]
-        )
+        embedded = position < len(self.tokens) and not self.tokens[position][3]
+        if embedded and self.tokens[position][0].lower() in JOINTS:
+            # After dictation, "and" is more likely part of it.
+            words = commands[-1].words if commands else []
+            embedded = bool(words) and words[-1].piece.role == Role.DICTATION
+        after = _Before(commands, True, embedded)
         heappush(self.paths, (cost, next(self.order), position, None, 0, None, after))
 
     def _add_direct(self, path: _Path, place: Place) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pynini
 
 from decoder.graph import Automaton
-from decoder.labels import ASIDE, FILLER, NEGATIONS, VETO, WAKE, Mark, is_mark
+from decoder.labels import ALTERNATIVES, ASIDE, FILLER, JOINTS, NEGATIONS, VETO, WAKE, Mark, is_mark
 
 from . import tree
 from .arrays import from_arrays
@@ -15,18 +15,26 @@ from .builder import END, START, Builder, Labels
 
 HESITATIONS = ("um", "uh", "er", "erm", "ah", "hmm", "please", "you know", "i know")
 CORRECTIONS = ("sorry", "i mean", "actually", "make that", "make it", "or rather", "wait")
+_PLAIN_NEGATIONS = ("don't", "do not", "never")
 # These negate a command even with words in between: "don't ever unlock the door".
-FAR_NEGATIONS = ("don't", "do not", "never", "shouldn't", "mustn't", "cannot", "no need to")
+FAR_NEGATIONS = (
+    *(*_PLAIN_NEGATIONS, "shouldn't", "mustn't", "cannot"),
+    *("no need to", "not going to", "won't be able to"),
+)
 # These only negate a command that follows at once, for talk is full of them.
 NEAR_NEGATIONS = ("can't", "couldn't", "didn't", "doesn't", "won't", "wouldn't")
-_BEFORE_A_SLOT = ("a", "an", "any", "at", "for", "in", "on", "some", "the", "to", "with")
+# These deny a slot, beside the plain negations.
+_REFUSALS = ("but no", "but not", "but without", "with no", "and no", "instead of", "except")
+_BEFORE_A_SLOT = ("a", "an", "any", "at", "for", "in", "my", "on", "some", "the", "to", "with")
 
 # In nats. Each must outweigh what its shortest word can earn by chance.
 _HESITATION_COST = 5.0
 _INSIDE_SLOT_COST = 2.0  # More for a filler there, or "almond" would pass for "whole, um"
 _SKIP_WORD_COST = 2.0
 _JOINT_COST = 3.0
+_ALTERNATIVE_COST = 1.0
 _NEGATION_COST = 5.0
+_PLAIN_NEGATION_COST = 3.0  # Straight before a command, where it is seldom chance
 _CORRECTION_COST = 5.0
 _REPEAT_COST = 5.0
 _STRAY_COST = 4.0
@@ -43,6 +51,13 @@ def _phrases(builder: Builder, phrases: Iterable[str], source: int, target: int)
         builder.arc(state, target, last)
 
 
+def _bridged(builder: Builder, phrases: Iterable[str], source: int, target: int) -> None:
+    """Add negations that reach over other words."""
+    _phrases(builder, phrases, source, bridge := builder.state())
+    builder.arc(bridge, bridge, (Mark.BRIDGE,))
+    builder.arc(bridge, target, None)
+
+
 def filler_fst(labels: Labels, skip_words: Iterable[tree.Node]) -> pynini.Fst:
     """What may come between any two words."""
     builder = Builder(labels)
@@ -54,26 +69,31 @@ def filler_fst(labels: Labels, skip_words: Iterable[tree.Node]) -> pynini.Fst:
 
 
 def veto_fst(labels: Labels) -> pynini.Fst:
-    """A negation before a command, or a word that joins it to the last."""
+    """A negation before a command, a word that joins it to the last, or both."""
     builder = Builder(labels)
-    builder.arc(START, joined := builder.state(), (Mark.HESITATION,), _JOINT_COST)
-    _phrases(builder, ("and", "and then"), joined, END)
-    builder.arc(START, negation := builder.state(), (Mark.NEGATION,), _NEGATION_COST)
+    joining, joined, other, negation, plain = (builder.state() for _ in range(5))
+    builder.arc(START, joining, (Mark.HESITATION,), _JOINT_COST)
+    _phrases(builder, ("and", "and then"), joining, END)  # A lone "but" would rival "don't".
+    _phrases(builder, JOINTS, joining, joined)
+    builder.arc(START, other, (Mark.HESITATION,), _ALTERNATIVE_COST)
+    _phrases(builder, ALTERNATIVES, other, END)
+    for source, paid in (START, 0), (joined, _JOINT_COST):
+        builder.arc(source, negation, (Mark.NEGATION,), _NEGATION_COST - paid)
+        builder.arc(source, plain, (Mark.NEGATION,), _PLAIN_NEGATION_COST - paid)
     _phrases(builder, NEGATIONS + NEAR_NEGATIONS, negation, END)
-    _phrases(builder, FAR_NEGATIONS, negation, bridge := builder.state())
-    _phrases(builder, (f"i {phrase}" for phrase in FAR_NEGATIONS[:3]), negation, bridge)
-    builder.arc(bridge, bridge, (Mark.BRIDGE,))
-    builder.arc(bridge, END, None)
+    _phrases(builder, _PLAIN_NEGATIONS, plain, END)
+    _bridged(builder, (*FAR_NEGATIONS, *(f"i {each}" for each in _PLAIN_NEGATIONS)), negation, END)
     return builder.fst()
 
 
 def aside_fst(labels: Labels, pieces: Iterable[str]) -> pynini.Fst:
     """A negation or correction beside a slot, with the value that it speaks of."""
     builder = Builder(labels)
-    negation, negated, correction, cued, slot = (builder.state() for _ in range(5))
+    negation, negated, correction, cued, slot, said = (builder.state() for _ in range(6))
     builder.arc(START, negation, (Mark.NEGATION,), _NEGATION_COST)
     _phrases(builder, NEGATIONS, negation, negated)
-    _phrases(builder, ("but no", "but not", "but without"), negation, negated)
+    _phrases(builder, _REFUSALS, negation, negated)
+    _bridged(builder, ("i don't", "but don't", "and don't"), negation, cued)
     builder.arc(negated, END, None)
     builder.arc(negated, cued, None)
     _phrases(builder, CORRECTIONS, negated, cued)
@@ -83,7 +103,10 @@ def aside_fst(labels: Labels, pieces: Iterable[str]) -> pynini.Fst:
     for word in _BEFORE_A_SLOT:
         builder.arc(cued, cued, word, _CUE_WORD_COST)
     for piece in pieces:
-        builder.arc(slot, END, (Mark.CALL, piece, None, False))
+        builder.arc(slot, said, (Mark.CALL, piece, None, False))
+    builder.arc(said, END, None)
+    builder.arc(said, further := builder.state(), (Mark.NEGATION,))
+    _phrases(builder, ALTERNATIVES, further, cued)
     return builder.fst()
 
 

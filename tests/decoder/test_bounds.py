@@ -26,6 +26,7 @@ CASES = {
     "go to gate twenty two": [],
     "go to gate one hundred and five": [],
     "go to gate twenty no two": [("gate", {"gate": 2})],
+    "go to gate two no twenty": [],
     "go to gate six six": [("gate", {"gate": 6})],
     "go to gate two and buy three apples": [("gate", {"gate": 2}), ("buy", {"few": "three"})],
     "go to gate twenty two and buy two apples": [("buy", {"few": "two"})],

@@ -7,6 +7,7 @@ import numpy as np
 import pynini
 import pytest
 
+from decoder import kernel
 from decoder.acoustic.interface import Topology, Triphones
 from decoder.acoustic.neural import PHONES, NeuralModel
 from decoder.background import FRAME
@@ -149,3 +150,8 @@ def test_the_token_limit_holds_and_links_are_recycled():
         search.advance(random_ratios(topology, seed), np.zeros(FRAMES, FRAME))
         assert 0 < len(search.tokens) <= 4 * 16
     assert len(search._links) <= 2 * room
+
+
+def test_the_two_kinds_of_search_have_symbols_of_their_own_in_every_process():
+    link, rules, transcript_rules = (each._code for each in kernel.RECORD_TYPES)
+    assert (rules - link, transcript_rules - link) == (1, 2)

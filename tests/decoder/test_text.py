@@ -154,3 +154,22 @@ def test_what_is_remembered_stays_bounded(monkeypatch):
         assert not places.start().read((f"word{number}",))
     assert len(places.start()._by_reading) <= 100
     assert places.start().read(("brew",))
+
+
+def test_a_second_command_is_not_taken_for_more_of_the_first(tmp_path):
+    (path := tmp_path / "pharmacy.yaml").write_text("""
+intents:
+  refill: {command: [refill my], details: ["{drug[]}", "and {drug[]}"]}
+  cancel: ["cancel my {drug} prescription"]
+lists: {drug: [aspirin, insulin]}
+""")
+    parse = earmark.Recognizer(path, speech=False).parse
+    found = parse("refill my aspirin and cancel my insulin prescription")
+    assert [(each.intent, each.slots) for each in found] == [
+        ("refill", {"drug": ["aspirin"]}),
+        ("cancel", {"drug": "insulin"}),
+    ]
+    assert [each.slots for each in parse("refill my insulin instead of aspirin")] == [
+        {"drug": ["insulin"]}
+    ]
+    assert parse("dont cancel my insulin prescription") == []
