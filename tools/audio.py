@@ -154,7 +154,7 @@ def _file_blocks(
     name: str,
     warnings: list[str],
 ) -> Iterator[Samples]:
-    rate, frames = first.samplerate, 0
+    rate, frames, promised = first.samplerate, 0, 0
     try:
         for sound in chain([first], rest):
             if (sound.samplerate, sound.channels) != (rate, first.channels):
@@ -170,7 +170,8 @@ def _file_blocks(
     except soundfile.LibsndfileError:
         if not frames:
             raise AudioError(f"{name}: damaged from its start") from None
-        warnings.append(f"cut short or damaged after {frames / rate:.2f} s")
+        if frames != promised:  # FLAC's reader also fails on a tag after the last sample.
+            warnings.append(f"cut short or damaged after {frames / rate:.2f} s")
         return
     if containers.outruns_its_header(file):
         warnings.append(_UNREAD.format(frames / rate))

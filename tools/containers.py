@@ -15,6 +15,7 @@ SAMPLE_BYTES = {
 }  # fmt: skip
 PEEK_BYTES = 16
 _SCAN_BYTES = 2**24
+_HUGE = 2**40
 _BYTE_ORDERS = {
     "WAV": "LITTLE", "WAVEX": "LITTLE", "RF64": "LITTLE", "AIFF": "BIG", "AU": "BIG", "CAF": "BIG",
 }  # fmt: skip
@@ -46,7 +47,8 @@ class _Part(io.RawIOBase):
 
     def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
         origin = (self._start, self._file.tell(), self._stop)[whence]
-        return self._file.seek(max(self._start, origin + offset)) - self._start
+        # A damaged header can ask for any place, and an error here would only be printed.
+        return self._file.seek(min(max(self._start, origin + offset), _HUGE)) - self._start
 
 
 class _Overstated(_Part):
@@ -54,14 +56,13 @@ class _Overstated(_Part):
 
     def tell(self) -> int:
         position = super().tell()
-        return 2**40 if position == self._stop - self._start else position
+        return _HUGE if position == self._stop - self._start else position
 
 
 def sounds(file: io.BufferedIOBase) -> Iterator[soundfile.SoundFile]:
     """Yield a file's streams in turn. Each must be read to its end before the next is taken."""
     size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    sound = _Sequential(file)
+    sound = _Sequential(_Part(file, 0, size))
     if sound.format == "OGG":
         for start, stop in pairwise([0, *_ogg_joins(file, size), size]):
             yield _Sequential(_Part(file, start, stop))

@@ -245,3 +245,21 @@ def test_damage_gives_samples_or_a_clear_error(format, at, junk):
         assert np.isfinite(read_audio(bytes(data), name="damaged")[0]).all()
     except AudioError as error:
         assert str(error).startswith("damaged: ")
+
+
+def test_a_tag_after_flac_is_no_damage():
+    heard, audio = tracks(encoded(SPEECH, "FLAC") + b"TAG" + bytes(125))
+    assert (heard.shape, audio.warnings) == ((1, len(SPEECH)), [])
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format", ["AIFF", "RF64", "W64"])
+def test_a_damaged_header_prints_no_traceback(format, tmp_path):
+    whole, refused = encoded(SPEECH[:1000], format), 0
+    for at in range(100):
+        (path := tmp_path / "damaged").write_bytes(whole[:at] + b"\xff" + whole[at + 1 :])
+        try:
+            tracks(path)
+        except AudioError:
+            refused += 1
+    assert refused
