@@ -663,7 +663,9 @@ def examine(
             if _timed_out(token, links[link], status, rules):
                 continue
             sounding = token.onset >= 0 and status.quiet < rules.edge_frames // 2
-            if sounding or (token.onset < 0 and links[link].word_frame > ended):
+            # The ending's own last word may end a little later too, with its closing costs unpaid.
+            further = links[link].word_frame > ended + rules.edge_frames // 5
+            if sounding or (token.onset < 0 and further):
                 status.progress = max(status.progress, score)
         if score >= best:
             best, heard, status.leader = score, links[link].heard + word, link

@@ -303,3 +303,12 @@ def test_times_keep_to_the_sample_count(scripted):
     (late,) = utterances(stream.feed(say("go home")))
     length_s = len(say("go home")) / 16_000
     assert late.start == pytest.approx(first.start + length_s + skipped * 0.02, abs=1e-3)
+
+
+def test_a_last_word_that_lingers_does_not_hold_up_the_result(scripted):
+    audio = say("send an email to john about a problem with the printer")
+    frames = audio.reshape(-1, 320)
+    last = frames.any(axis=1).nonzero()[0][-1]
+    frames[last + 1] = frames[last] / 2
+    (heard,) = utterances(hear(scripted("organizer"), audio))
+    assert heard.decided_at - heard.end < 1
