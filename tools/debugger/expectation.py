@@ -79,9 +79,7 @@ class Expectation:
         if ignored and (missing is None or not command.complete):
             return Verdict(Cause.GRAMMAR, self._why_ignored(ignored), aligned)
         if missing is None:
-            return Verdict(
-                Cause.HEARD, "the result means the same as the expected sentence", aligned
-            )
+            return Verdict(Cause.HEARD, _agreement(self._readings, results), aligned)
         if unsayable := _unsayable(self._graph, self._paths[missing]):
             return Verdict(Cause.GRAMMAR, f"dictation has no word {listed(unsayable)}")
         if command.said.forms is None:
@@ -187,7 +185,7 @@ class Expectation:
         else:
             heard = bool(self._readings) and _unheard(self._readings, results) is None
         if heard:
-            return Verdict(Cause.HEARD, "the result means the same as the expected sentence")
+            return Verdict(Cause.HEARD, _agreement(self._readings, results))
         if unknown := unknown_words(self._graph, self._text):
             return Verdict(Cause.GRAMMAR, f"it has no word {listed(unknown)}")
         if not (self._readings or self._recognizer.transcribes):
@@ -212,6 +210,13 @@ def _unheard(expected: Sequence[Reading], results: Sequence[Utterance]) -> int |
             return place
         meanings.remove((reading.intent, reading.slots))
     return None
+
+
+def _agreement(expected: Sequence[Reading], results: Sequence[Utterance]) -> str:
+    meanings = [(reading.intent, reading.slots) for reading in expected]
+    if others := [r.text for r in results if r.intent and (r.intent, r.slots) not in meanings]:
+        return f"the expected meaning is among the results, but so is {listed(others, 'and')}"
+    return "the result means the same as the expected sentence"
 
 
 def _unsayable(graph: Graph, path: Visit) -> list[str]:

@@ -9,6 +9,7 @@ from earmark.audio import read_audio
 from earmark.debugger.expectation import Cause
 from earmark.debugger.trace import trace
 from earmark.manifest import read_manifest
+from tests.scripted import say
 
 RATE = 16_000
 SAID = "can I get a large dark roast coffee with oat milk and some brown sugar"
@@ -203,3 +204,9 @@ def test_an_ngram_gives_a_word_graph_and_verdicts_from_it(grammar, samples, trac
     assert found.verdict.cause == Cause.HEARD
     assert trace(recognizer, audio, RATE, expect="dark tea").verdict.cause == Cause.GRAMMAR
     assert trace(recognizer, audio, RATE, expect="dark elephant").verdict.cause == Cause.PRUNED
+
+
+def test_a_command_that_was_not_expected_is_named(scripted):
+    audio = say("can i get a latte 2.0 cancel my order")
+    verdict = trace(scripted("coffee"), audio, RATE, expect="can I get a latte").verdict
+    assert 'but so is "cancel my order"' in verdict.reason
