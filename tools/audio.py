@@ -33,7 +33,6 @@ MAX_WHOLE_SAMPLES = 2**28  # Of audio that is read at once: 1 GB, or 4.6 hours a
 _BLOCK_FRAMES = 2**16
 _COPY_CORRELATION = 0.99
 _MAX_HEADER_BYTES = 2**24
-_UNKNOWN_LENGTH = 0x7FFF0000  # Programs that write WAV to a pipe claim this much data or more
 _UNKNOWN_FRAMES = 2**62  # libsndfile claims more where it finds no length
 # How files begin, the unreadable MP4, WebM and AMR included.
 _CONTAINER = re.compile(
@@ -199,8 +198,10 @@ def _open_pipe(pipe: io.BufferedIOBase, name: str, raw_rate: int, stack: ExitSta
         info = soundfile.info(io.BytesIO(head))
         if info.subtype in SAMPLE_BYTES:
             size = int.from_bytes(head[-4:], "little")
-            limit = size if 0 < size < _UNKNOWN_LENGTH else math.inf
-            return _raw_audio(pipe, b"", limit, name, info.samplerate, info.channels, info.subtype)
+            limit = size if 0 < size < containers.UNKNOWN_LENGTH else math.inf
+            layout = info.samplerate, info.channels, info.subtype
+            closed = containers.has_chunks_after(head, len(head) + size)
+            return _raw_audio(pipe, b"", limit, name, *layout, closed=closed)
     elif not _CONTAINER.match(head) and not containers.is_mp3(head):
         return _raw_audio(pipe, head, math.inf, name, raw_rate, 1, "PCM_16")
     copy = stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
@@ -232,6 +233,7 @@ def _raw_audio(
     rate: int,
     channels: int,
     subtype: str,
+    closed: bool = False,
 ) -> Audio:
     _check_format(name, rate, channels)
     frame_bytes = channels * SAMPLE_BYTES[subtype]
@@ -248,7 +250,8 @@ def _raw_audio(
                 block, _ = soundfile.read(data, dtype="float32", always_2d=True, **layout)
                 yield block
             if not left:  # The stated length may be stale
-                if not containers.is_samples(following := pipe.read(containers.PEEK_BYTES)):
+                following = pipe.read(containers.PEEK_BYTES)
+                if closed or not containers.is_samples(following):
                     if following.startswith(b"RIFF"):
                         warnings.append(_UNREAD.format(limit / frame_bytes / rate))
                     return

@@ -14,6 +14,7 @@ SAMPLE_BYTES = {
     "FLOAT": 4, "DOUBLE": 8,
 }  # fmt: skip
 PEEK_BYTES = 16
+UNKNOWN_LENGTH = 0x7FFF0000  # Programs that write WAV to a pipe claim this much data or more
 _SCAN_BYTES = 2**24
 _HUGE = 2**40
 _BYTE_ORDERS = {
@@ -82,6 +83,12 @@ def is_samples(following: bytes) -> bool:
     return len(following) == PEEK_BYTES and not _TRAILER.match(following)
 
 
+def has_chunks_after(head: bytes, end: int) -> bool:
+    """Tell whether a WAV's own size reaches past its samples, as it does not in a stale header."""
+    stated = 8 + int.from_bytes(head[4:8], "little")
+    return head.startswith(b"RIFF") and end + 1 < stated < UNKNOWN_LENGTH
+
+
 def outruns_its_header(file: io.BufferedIOBase) -> bool:
     """Tell whether much of a WAV that has been read is left over, and is no tag or chunk."""
     head = _peek(file, 0, 8)
@@ -117,7 +124,8 @@ def _samples_go_on(file: io.BufferedIOBase, sound: soundfile.SoundFile) -> bool:
     if sound.format not in _BYTE_ORDERS or sound.subtype not in SAMPLE_BYTES:
         return False
     end = file.tell() + sound.frames * sound.channels * SAMPLE_BYTES[sound.subtype]
-    return is_samples(_peek(file, end, PEEK_BYTES))
+    closed = sound.frames and has_chunks_after(_peek(file, 0, 8), end)
+    return not closed and is_samples(_peek(file, end, PEEK_BYTES))
 
 
 def _ogg_joins(file: io.BufferedIOBase, size: int) -> list[int]:

@@ -263,3 +263,9 @@ def test_a_damaged_header_prints_no_traceback(format, tmp_path):
         except AudioError:
             refused += 1
     assert refused
+
+
+def test_an_odd_chunk_after_the_samples_is_not_sound(piped):
+    body = encoded(SPEECH)[8:] + b"(c) " + (2000).to_bytes(4, "little") + COVER[:2000]
+    data = b"RIFF" + len(body).to_bytes(4, "little") + body
+    assert tracks(data)[0].shape == tracks(piped(data))[0].shape == (1, len(SPEECH))
