@@ -55,6 +55,7 @@ SPONTANEOUS = (
 TOP = "<top>"
 FILLER = "<filler>"
 ASIDE = "<aside>"
+REFUSAL = "<refusal>"
 VETO = "<veto>"
 WAKE = "<wake>"
 

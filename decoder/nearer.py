@@ -5,15 +5,16 @@ The search prefers the farther one, because a pause follows it.
 
 from typing import NamedTuple
 
-from .labels import Mark, Role, is_mark
+from .labels import SLIGHT_WORDS, Mark, Role, is_mark
 from .search import Ending, Search
 
 # The acoustic evidence of a value that was really said, in nats: in all, and for each phone.
 _CLEAR, _CLEAR_PHONE = 5.0, 1.2
+_SHORTEST_VALUE_S = 0.2
 
 
 class _LastValue(NamedTuple):
-    after: float  # The end of the word before it
+    after: float  # The end of the last word before it that is not slight
     start: float
     end: float
     is_clear: bool
@@ -28,21 +29,11 @@ def without_overreaching(search: Search, endings: list[Ending]) -> list[Ending]:
 
 
 def _overreaches(search: Search, ending: Ending, others: list[Ending]) -> bool:
-    links = search.links
-    link = links[ending.link]
-    earlier = [
-        other
-        for other in others
-        if link["start"] < links[other.link]["frame"] < link["frame"] - search.rules["edge_frames"]
-    ]
-    if not (earlier and (far := _last_value(search, ending))):
+    far = _last_value(search, ending) if others else None
+    if not far or far.start - far.after < _SHORTEST_VALUE_S:
         return False
-    for other in earlier:
-        if far.after < links[other.link]["frame"] * search.frame_s <= far.start:
-            near = _last_value(search, other)
-            if near and near.is_clear and far.after <= near.start:
-                return True
-    return False
+    values = (_last_value(search, other) for other in others)
+    return any(v and v.is_clear and far.after <= v.start < v.end <= far.start for v in values)
 
 
 def _last_value(search: Search, ending: Ending) -> _LastValue | None:
@@ -53,6 +44,7 @@ def _last_value(search: Search, ending: Ending) -> _LastValue | None:
         [step for step in part if isinstance(step.label, str) and step.piece.role != Role.FILLER]
         for part in (steps[:opened], steps[opened:])
     )
+    before = [step for step in before if step.label not in SLIGHT_WORDS]
     if not (before and words) or before[-1].piece.role == Role.CUE:
         return None
     if any(word.piece.role not in (Role.VALUES, Role.TYPED) for word in words):

@@ -185,12 +185,15 @@ def _add_slot(said: Said, slot: Phrase, cue: _Cue | None, in_aside: bool) -> Non
     if restated and restated.name != slot.name:
         restated = None
     if cue and cue.negation and not _corrects(cue, slot, earlier):
-        if earlier and set(slot.spoken) <= set(earlier.spoken):
+        # "Warm white instead of white" takes nothing back.
+        if earlier and set(slot.spoken) <= set(earlier.spoken) and cue.words[0].label != "instead":
             phrases.remove(earlier)
             said.denied.add(earlier.name or "")
         elif not earlier:
             said.denied.add(slot.name or "")
             said.refused.add(slot.source or "")
+            # Without its exception, "cancel all except Monday's" would do too much.
+            said.negated |= cue.words[0].label == "except"
         return
     earlier = restated or earlier
     if earlier and (cue or in_aside or restated or not slot.collect):
@@ -225,11 +228,15 @@ def _read_as_earlier(slot: Phrase, phrases: Sequence[Phrase]) -> None:
 
 
 def _hears(piece: Piece, words: Sequence[str]) -> bool:
-    return piece.values is not None and any(m.final < math.inf for m in piece.moves_after(words))
+    if piece.values is None or list(words) == ["one"]:  # "Sorry, one moment"
+        return False
+    return any(moves.final < math.inf for moves in piece.moves_after(words))
 
 
 def _corrects(cue: _Cue, slot: Phrase, earlier: Phrase | None) -> bool:
     """Tell "small, no, large" from "with milk, no cream"."""
+    if earlier and [word.label for word in cue.words[:2]] == ["and", "no"]:
+        return [*cue.words, *slot.words][2].start - cue.words[1].end >= _COMMA_S
     if not (earlier and cue.is_no()):
         return False
     if cue.stands_apart(slot.words[0]):

@@ -13,7 +13,7 @@ from .detector import Detector
 from .engine import Engine
 from .errors import SettingError
 from .events import Event
-from .labels import ASIDE, SPONTANEOUS, Mark
+from .labels import ASIDE, REFUSAL, SPONTANEOUS, Mark
 from .meaning import Interpreter
 from .network import Network
 from .samples import Blocker
@@ -145,7 +145,9 @@ class Stream:
 
 def _is_spontaneous(mark: tuple[Any, ...]) -> bool:
     """A veto is not: a pause after "don't" would leave a whole command standing alone."""
-    return mark == (Mark.VISIT, ASIDE) or (mark[0] in SPONTANEOUS and mark[0] != Mark.NEGATION)
+    if mark[0] == Mark.VISIT:
+        return mark[1] in (ASIDE, REFUSAL)
+    return mark[0] in SPONTANEOUS and mark[0] != Mark.NEGATION
 
 
 def _listener_for(route: str) -> type[Detector | Transcriber]:

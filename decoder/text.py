@@ -201,9 +201,9 @@ class _Search:
                 self._pass(path, cost, move, strays=strays + 1)
 
     def _is_number(self, position: int, place: Place) -> bool:
-        """Tell whether a slot can take this token as a number. "Oh" is more often no number."""
+        """Tell whether a slot can take this token as a number. "Oh" and "one" are often none."""
         ways = self.tokens[position][1]
-        return any(way[0] in CARDINALS and place.read(way) for way in ways)
+        return any(way[0] in CARDINALS and way != ("one",) and place.read(way) for way in ways)
 
     def _end(self, path: _Path, step: float, ending: _Ending) -> None:
         cost, _, position, _, _, trail, before = path

@@ -14,7 +14,19 @@ import pywrapfst
 
 from decoder.errors import GrammarError
 from decoder.graph import ARC, Automaton, Form, Graph, Piece
-from decoder.labels import ASIDE, EMPTY, FILLER, TOP, VETO, WAKE, Label, Mark, Role, is_mark
+from decoder.labels import (
+    ASIDE,
+    EMPTY,
+    FILLER,
+    REFUSAL,
+    TOP,
+    VETO,
+    WAKE,
+    Label,
+    Mark,
+    Role,
+    is_mark,
+)
 from decoder.number_words import CARDINALS
 
 from . import spontaneous, tree
@@ -47,7 +59,8 @@ def grammar_to_g(grammar: tree.Grammar) -> Language:
         pieces = {TOP: _top_piece(forms, grammar.rules, names, amendable, places)}
     except GrammarError as error:
         raise (forms[0].place if forms else tree.NOWHERE).error(str(error)) from None
-    pieces |= helper_pieces(grammar.skip_words, [n for n in sources if amendable[n]], places)
+    lists = [name for name in sources if amendable[name]]
+    pieces |= helper_pieces(pieces[TOP], grammar.skip_words, lists, places)
     pieces |= {name: source_piece(source, places) for name, source in sources.items()}
     described = [_describe(form, grammar.rules, names) for form in forms]
     extra: dict[str, Any] = {
@@ -89,7 +102,7 @@ def values_piece(source: tree.Values, places: Places, role: Role = Role.VALUES) 
 
 
 def helper_pieces(
-    skip_words: tuple[tree.Node, ...], amendable: list[str], places: Places
+    top: Piece, skip_words: tuple[tree.Node, ...], amendable: list[str], places: Places
 ) -> dict[str, Piece]:
     """Return the pieces that every grammar has."""
     pieces = {WAKE: values_piece(tree.Values(), places, Role.WAKE)}
@@ -97,6 +110,7 @@ def helper_pieces(
         (FILLER, Role.FILLER, lambda labels: spontaneous.filler_fst(labels, skip_words)),
         (VETO, Role.CUE, spontaneous.veto_fst),
         (ASIDE, Role.CUE, lambda labels: spontaneous.aside_fst(labels, amendable)),
+        (REFUSAL, Role.CUE, lambda labels: spontaneous.refusal_fst(labels, amendable, top)),
     ):
         fst = optimised_grammar(build(labels := Labels()))
         pieces[name] = Piece(role, labels.all, to_arrays(fst.arcsort()))

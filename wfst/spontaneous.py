@@ -1,13 +1,25 @@
 """What G allows beyond the grammar: hesitations, stray talk, repeats, corrections, negations."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pynini
 
-from decoder.graph import Automaton
-from decoder.labels import ALTERNATIVES, ASIDE, FILLER, JOINTS, NEGATIONS, VETO, WAKE, Mark, is_mark
+from decoder.graph import Automaton, Piece
+from decoder.labels import (
+    ALTERNATIVES,
+    ASIDE,
+    FILLER,
+    JOINTS,
+    NEGATIONS,
+    REFUSAL,
+    VETO,
+    WAKE,
+    Label,
+    Mark,
+    is_mark,
+)
 
 from . import tree
 from .arrays import from_arrays
@@ -17,21 +29,25 @@ HESITATIONS = ("um", "uh", "er", "erm", "ah", "hmm", "please", "you know", "i kn
 CORRECTIONS = ("sorry", "i mean", "actually", "make that", "make it", "or rather", "wait")
 _PLAIN_NEGATIONS = ("don't", "do not", "never")
 # These negate a command even with words in between: "don't ever unlock the door".
-FAR_NEGATIONS = (
-    *(*_PLAIN_NEGATIONS, "shouldn't", "mustn't", "cannot"),
-    *("no need to", "not going to", "won't be able to"),
-)
+FAR_NEGATIONS = (*_PLAIN_NEGATIONS, "shouldn't", "mustn't", "cannot", "no need to")
 # These only negate a command that follows at once, for talk is full of them.
-NEAR_NEGATIONS = ("can't", "couldn't", "didn't", "doesn't", "won't", "wouldn't")
-# These deny a slot, beside the plain negations.
-_REFUSALS = ("but no", "but not", "but without", "with no", "and no", "instead of", "except")
-_BEFORE_A_SLOT = ("a", "an", "any", "at", "for", "in", "my", "on", "some", "the", "to", "with")
+NEAR_NEGATIONS = (
+    *("can't", "couldn't", "didn't", "doesn't", "won't", "wouldn't"),
+    *("not going to", "won't be able to"),
+)
+_REFUSALS = ("and no", "except", "except for", "instead of", "i don't want", "i don't need")
+# Before one value, these are asides.
+_SEVERAL_REFUSALS = ("no", "not", "without", "with no", "but no", "but not")
+_REFUSING = {"except", "instead", *NEGATIONS}
+_ARTICLES = ("a", "an", "any", "my", "some", "the")
+_PREPOSITIONS = ("at", "for", "in", "on", "to", "with")
 
 # In nats. Each must outweigh what its shortest word can earn by chance.
 _HESITATION_COST = 5.0
 _INSIDE_SLOT_COST = 2.0  # More for a filler there, or "almond" would pass for "whole, um"
 _SKIP_WORD_COST = 2.0
 _JOINT_COST = 3.0
+_BUT_COST = 2.0  # More for this joint, which can sound like "don't"
 _ALTERNATIVE_COST = 1.0
 _NEGATION_COST = 5.0
 _PLAIN_NEGATION_COST = 3.0  # Straight before a command, where it is seldom chance
@@ -51,13 +67,6 @@ def _phrases(builder: Builder, phrases: Iterable[str], source: int, target: int)
         builder.arc(state, target, last)
 
 
-def _bridged(builder: Builder, phrases: Iterable[str], source: int, target: int) -> None:
-    """Add negations that reach over other words."""
-    _phrases(builder, phrases, source, bridge := builder.state())
-    builder.arc(bridge, bridge, (Mark.BRIDGE,))
-    builder.arc(bridge, target, None)
-
-
 def filler_fst(labels: Labels, skip_words: Iterable[tree.Node]) -> pynini.Fst:
     """What may come between any two words."""
     builder = Builder(labels)
@@ -73,7 +82,8 @@ def veto_fst(labels: Labels) -> pynini.Fst:
     builder = Builder(labels)
     joining, joined, other, negation, plain = (builder.state() for _ in range(5))
     builder.arc(START, joining, (Mark.HESITATION,), _JOINT_COST)
-    _phrases(builder, ("and", "and then"), joining, END)  # A lone "but" would rival "don't".
+    _phrases(builder, ("and", "and then", "then"), joining, END)
+    builder.arc(joining, END, "but", _BUT_COST)
     _phrases(builder, JOINTS, joining, joined)
     builder.arc(START, other, (Mark.HESITATION,), _ALTERNATIVE_COST)
     _phrases(builder, ALTERNATIVES, other, END)
@@ -82,32 +92,67 @@ def veto_fst(labels: Labels) -> pynini.Fst:
         builder.arc(source, plain, (Mark.NEGATION,), _PLAIN_NEGATION_COST - paid)
     _phrases(builder, NEGATIONS + NEAR_NEGATIONS, negation, END)
     _phrases(builder, _PLAIN_NEGATIONS, plain, END)
-    _bridged(builder, (*FAR_NEGATIONS, *(f"i {each}" for each in _PLAIN_NEGATIONS)), negation, END)
+    _phrases(builder, FAR_NEGATIONS, negation, bridge := builder.state())
+    _phrases(builder, (f"i {phrase}" for phrase in _PLAIN_NEGATIONS), negation, bridge)
+    builder.arc(bridge, bridge, (Mark.BRIDGE,))
+    builder.arc(bridge, END, None)
     return builder.fst()
 
 
 def aside_fst(labels: Labels, pieces: Iterable[str]) -> pynini.Fst:
     """A negation or correction beside a slot, with the value that it speaks of."""
     builder = Builder(labels)
-    negation, negated, correction, cued, slot, said = (builder.state() for _ in range(6))
+    negation, negated, correction, cued = (builder.state() for _ in range(4))
     builder.arc(START, negation, (Mark.NEGATION,), _NEGATION_COST)
     _phrases(builder, NEGATIONS, negation, negated)
-    _phrases(builder, _REFUSALS, negation, negated)
-    _bridged(builder, ("i don't", "but don't", "and don't"), negation, cued)
+    _phrases(builder, ("but no", "but not", "but without"), negation, negated)
     builder.arc(negated, END, None)
     builder.arc(negated, cued, None)
     _phrases(builder, CORRECTIONS, negated, cued)
     builder.arc(START, correction, (Mark.CORRECTION,), _CORRECTION_COST)
     _phrases(builder, CORRECTIONS, correction, cued)
-    builder.arc(cued, slot, None)
-    for word in _BEFORE_A_SLOT:
-        builder.arc(cued, cued, word, _CUE_WORD_COST)
-    for piece in pieces:
-        builder.arc(slot, said, (Mark.CALL, piece, None, False))
-    builder.arc(said, END, None)
-    builder.arc(said, further := builder.state(), (Mark.NEGATION,))
-    _phrases(builder, ALTERNATIVES, further, cued)
+    _value(builder, _ARTICLES + _PREPOSITIONS, pieces, cued, END)
     return builder.fst()
+
+
+def refusal_fst(labels: Labels, pieces: Sequence[str], top: Piece) -> pynini.Fst:
+    """Values that are not wanted: "except milk", or several, as in "no milk or sugar".
+
+    A negation that the grammar itself puts before a slot is left to the grammar.
+    """
+    builder, own = Builder(labels), _words_before_slots(top)
+    negation, first, more, further, last, said = (builder.state() for _ in range(6))
+    builder.arc(START, negation, (Mark.NEGATION,), _NEGATION_COST)
+    for phrases, target in (_SEVERAL_REFUSALS, first), (_REFUSALS, last):
+        unused = (each for each in phrases if own.isdisjoint(_REFUSING.intersection(each.split())))
+        _phrases(builder, unused, negation, target)
+    _value(builder, _ARTICLES, pieces, first, more)
+    builder.arc(more, further, (Mark.NEGATION,))
+    _phrases(builder, ALTERNATIVES, further, last)
+    _value(builder, _ARTICLES, pieces, last, said)
+    builder.arc(said, more, None)
+    builder.arc(said, END, None)
+    return builder.fst()
+
+
+def _value(
+    builder: Builder, before: Iterable[str], pieces: Iterable[str], source: int, target: int
+) -> None:
+    """Add the value of any list, after any of the words `before`."""
+    for word in before:
+        builder.arc(source, source, word, _CUE_WORD_COST)
+    for piece in pieces:
+        builder.arc(source, target, (Mark.CALL, piece, None, False))
+
+
+def _words_before_slots(top: Piece) -> set[Label]:
+    arcs, sources = top.words.arcs, top.words.sources()
+    found = np.array([is_mark(label, Mark.CALL) for label in top.labels])[arcs["input"]]
+    leading = np.zeros(len(top.words.final), bool)
+    while not leading[sources[found]].all():
+        leading[sources[found]] = True
+        found = leading[arcs["target"]]
+    return {top.labels[number] for number in np.unique(arcs["input"][found])}
 
 
 class _Additions:
@@ -173,6 +218,9 @@ def with_spontaneous_speech(
     additions.arcs(astray, beside_slots, 0)
     amending = np.union1d(beside_slots, sources[ends]) if slots.any() else beside_slots
     additions.loops(amending, Mark.VISIT, ASIDE)
+    dictated = labelled(bool(call and not amendable[call[1]]) for call in calls)
+    beside_dictation = np.union1d(sources[dictated], arcs["target"][dictated])
+    additions.loops(np.setdiff1d(amending, beside_dictation), Mark.VISIT, REFUSAL)
     # Or "I don't want" would pass for a badly spoken "I want".
     additions.loops(np.setdiff1d(sources[~ends], amending), Mark.VISIT, VETO)
     # A repeat must follow at once, or any value in stray talk would replace the one that was meant.

@@ -173,3 +173,19 @@ lists: {drug: [aspirin, insulin]}
         {"drug": ["insulin"]}
     ]
     assert parse("dont cancel my insulin prescription") == []
+
+
+def test_a_refusal_leaves_dictation_and_the_grammars_own_words_alone(tmp_path):
+    (path := tmp_path / "lights.yaml").write_text("""
+intents:
+  all: ["turn off all lights"]
+  others: ["turn off all lights except [the] {area}"]
+  note: ["note {dictation:text} [for {area}]"]
+lists: {area: [kitchen, garage]}
+""")
+    parse = earmark.Recognizer(path, speech=False).parse
+    for text, intent, slots in [
+        ("turn off all lights except for the kitchen", "others", {"area": "kitchen"}),
+        ("note paint it all except the garage", "note", {"text": "paint it all except the garage"}),
+    ]:
+        assert [(each.intent, each.slots) for each in parse(text)] == [(intent, slots)]
