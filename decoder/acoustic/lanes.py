@@ -1,8 +1,8 @@
-"""Sixteen float32 values as one numba value, which LLVM maps to the CPU's widest registers.
+"""A vector register's float32 values, or lanes, as one numba value.
 
 numba vectorises simple loops, but cannot keep several running sums in vector registers, and
 that is what scoring mixtures needs. Arrays are C-contiguous, and an index counts whole rows of
-sixteen. After editing this file, clear the cached kernels that use it.
+lanes. After editing this file, clear the cached kernels that use it.
 """
 
 import math
@@ -10,11 +10,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import types
 from numba.extending import intrinsic, models, overload, register_model
 
-WIDTH = 16
+# Wider than the CPU's registers, the running sums would not fit in them.
+WIDTH = 16 if binding.get_host_cpu_features().get("avx512f") else 8
 _FLOATS = ir.VectorType(ir.FloatType(), WIDTH)
 _INTEGERS = ir.VectorType(ir.IntType(32), WIDTH)
 # Read as an integer, a positive float is nearly linear in its logarithm: within 0.03 nats.

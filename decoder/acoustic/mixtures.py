@@ -1,4 +1,4 @@
-"""Scoring tied mixtures of diagonal Gaussians, sixteen frames at a time."""
+"""Scoring tied mixtures of diagonal Gaussians, a frame in each lane."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -63,7 +63,7 @@ class TiedMixtures:
 
 @kernel
 def _rows(count: int) -> Floats:
-    """Rows of lanes that start on cache lines, where they load twice as fast."""
+    """Rows of lanes that cross no cache line, so that they load twice as fast."""
     memory = np.empty((count + 1) * WIDTH, np.float32)
     return memory[-np.intp(memory.ctypes.data // 4) % WIDTH :]
 
